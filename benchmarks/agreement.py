@@ -6,7 +6,7 @@ import pandas as pd
 
 from benchmarks import workload
 from benchmarks.accuracy import distance
-from twostep.comparison import differences
+from twostep.analysis.comparison import differences
 from twostep.fitting.evidence import trial_loo
 from twostep.fitting.grading import Graded, grade_nuts
 from twostep.fitting.nuts import join_chains, sample_chain

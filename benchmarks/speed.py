@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks import workload
 from twostep.fitting.likelihood import Likelihood, write_stan_data
 from twostep.fitting.nuts import hierarchy_data
-from twostep.models.twins import agents
+from twostep.tasks.daw.models.twins import agents
 
 USABLE_FIT = 500_000  # gradients in 4 chains of 1,500 iterations of NUTS
 _STEPS, _REPEATS = 29, 5  # a trajectory takes one gradient more than it has steps

@@ -17,10 +17,10 @@ from twostep.fitting.grading import Graded
 from twostep.fitting.importance.fit import Fitter
 from twostep.fitting.likelihood import Array, Likelihood
 from twostep.fitting.problem import Problem
-from twostep.models.twins import agents
-from twostep.schema import load_schema, with_defaults
-from twostep.study import load_study, named_model
-from twostep.tasks import TASKS
+from twostep.study.schema import load_schema, with_defaults
+from twostep.study.study import load_study, named_model
+from twostep.tasks.daw.models.twins import agents
+from twostep.tasks.registry import TASKS
 
 ROOT = Path(__file__).parents[1]
 DEFAULTS = with_defaults({}, load_schema("study"))["importance"]

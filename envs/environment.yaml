@@ -18,7 +18,8 @@ dependencies:
       - jinja2==3.1.6
       - jsonschema==4.26.0
       - matplotlib==3.11.2
-      - numpy==2.6.0
+      - numba==0.68.1
+      - numpy==2.5.5
       - openpyxl==3.1.5
       - orjson==3.13.0
       - pandas==3.1.2
@@ -86,6 +87,7 @@ dependencies:
       - kiwisolver==1.5.1
       - lazy-loader==0.6
       - librt==0.17.0
+      - llvmlite==0.50.0
       - markupsafe==3.0.4
       - mypy-extensions==1.2.0
       - narwhals==2.31.0

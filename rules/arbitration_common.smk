@@ -1,14 +1,14 @@
 # Checks and helpers for the rules of the arbitration task.
 
-from twostep.arbitration.outline import WEIGHT_FILES, sections
-from twostep.arbitration.source import (
+from twostep.tasks.arbitration.outline import WEIGHT_FILES, sections
+from twostep.tasks.arbitration.source import (
     MANIFEST,
     download_of,
     input_digest,
     is_download,
     study_problems,
 )
-from twostep.schema import SCHEMAS
+from twostep.study.schema import SCHEMAS
 
 
 include: "common_stay.smk"

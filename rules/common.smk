@@ -11,8 +11,8 @@ else:
     sys.path.append(str(ROOT.parents[1]))
 
 from twostep.errors import InputError
-from twostep.fingerprint import fingerprint, module_file
-from twostep.study import HALVES, load_study, named_model
+from twostep.workflow.fingerprint import fingerprint, module_file
+from twostep.study.study import HALVES, load_study, named_model
 
 STUDY_FILES = [Path(file).resolve() for file in workflow.configfiles]
 

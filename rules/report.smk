@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from twostep.fingerprint import LIBRARY
+from twostep.workflow.fingerprint import LIBRARY
 from twostep.report.outline import all_fits
 from twostep.report.section import CHAPTERS, by_chapter
 

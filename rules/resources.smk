@@ -3,7 +3,7 @@
 import json
 
 from twostep.data.settings import places_of, trial_files
-from twostep.resources import Size, measured_use, request
+from twostep.workflow.resources import Size, measured_use, request
 
 # These take seconds, or need the network, and so stay on the login node.
 LOCAL_SCRIPTS = {

@@ -1,6 +1,6 @@
 # The simulated twins of the paper's data sets.
 
-from twostep.paper import PUBLISHED
+from twostep.tasks.daw.report import PUBLISHED
 
 
 rule simulate_twin:

@@ -3,10 +3,10 @@
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.arbitration.effects import recover
 from twostep.files import read_json, write_table
 from twostep.fitting.likelihood import load
 from twostep.fitting.posterior import Posterior
+from twostep.tasks.arbitration.effects import recover
 
 snakemake: Snakemake
 

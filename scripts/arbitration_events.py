@@ -5,8 +5,8 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.arbitration.events import write_events
 from twostep.files import read_json, read_table
+from twostep.tasks.arbitration.events import write_events
 
 snakemake: Snakemake
 

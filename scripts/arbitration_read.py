@@ -5,9 +5,9 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.arbitration.reader import read_dataset
-from twostep.arbitration.source import PATTERN, places_of, session_files
 from twostep.files import write_json, write_table
+from twostep.tasks.arbitration.reader import read_dataset
+from twostep.tasks.arbitration.source import PATTERN, places_of, session_files
 
 snakemake: Snakemake
 

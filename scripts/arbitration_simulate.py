@@ -5,7 +5,7 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.arbitration.simulator import write_subjects
+from twostep.tasks.arbitration.simulator import write_subjects
 
 snakemake: Snakemake
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.arbitration.start import starting_likelihood
 from twostep.files import read_json, read_table, write_table
+from twostep.tasks.arbitration.start import starting_likelihood
 
 snakemake: Snakemake
 

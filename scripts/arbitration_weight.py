@@ -3,9 +3,9 @@
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.arbitration import weight
-from twostep.arbitration.anova import anovas
 from twostep.files import read_json, read_table, write_table
+from twostep.tasks.arbitration import weight
+from twostep.tasks.arbitration.anova import anovas
 
 snakemake: Snakemake
 

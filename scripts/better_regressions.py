@@ -3,12 +3,12 @@
 from snakemake.iocontainers import Snakemake
 
 from job import logged
+from twostep.analysis.verdicts import verdict
 from twostep.files import read_json, read_table, write_json, write_table
-from twostep.stay.corrected import corrected_regression
-from twostep.stay.findings import corrected_findings, lagged_findings, slowing_findings
-from twostep.stay.lagged import lagged_regression
-from twostep.stay.slowing import group_slowing, subject_slowing
-from twostep.verdicts import verdict
+from twostep.tasks.daw.stay.corrected import corrected_regression
+from twostep.tasks.daw.stay.findings import corrected_findings, lagged_findings, slowing_findings
+from twostep.tasks.daw.stay.lagged import lagged_regression
+from twostep.tasks.daw.stay.slowing import group_slowing, subject_slowing
 
 snakemake: Snakemake
 

@@ -3,9 +3,9 @@
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.checks.bonus import bonus_ratio
 from twostep.files import read_json, read_table, write_table
 from twostep.fitting.model import Model
+from twostep.tasks.daw.checks.bonus import bonus_ratio
 
 snakemake: Snakemake
 

@@ -3,11 +3,11 @@
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.checks.lagged import check_lagged, findings
+from twostep.analysis.verdicts import verdict
 from twostep.files import read_json, write_json, write_table
 from twostep.fitting.likelihood import load
 from twostep.fitting.posterior import Posterior
-from twostep.verdicts import verdict
+from twostep.tasks.daw.checks.lagged import check_lagged, findings
 
 snakemake: Snakemake
 

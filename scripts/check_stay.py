@@ -3,13 +3,13 @@
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.checks.predictions import predict
-from twostep.checks.stay import check_stay, findings, schedule_note
+from twostep.analysis.verdicts import verdict
 from twostep.files import read_json, read_table, write_json, write_table
 from twostep.fitting.likelihood import load
 from twostep.fitting.posterior import Posterior
-from twostep.stay.regression import aligned
-from twostep.verdicts import verdict
+from twostep.tasks.daw.checks.predictions import predict
+from twostep.tasks.daw.checks.stay import check_stay, findings, schedule_note
+from twostep.tasks.daw.stay.regression import aligned
 
 snakemake: Snakemake
 

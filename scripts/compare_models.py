@@ -3,7 +3,7 @@
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.comparison import compare
+from twostep.analysis.comparison import compare
 from twostep.files import read_json, read_table, write_json, write_table
 from twostep.fitting.model import Model
 

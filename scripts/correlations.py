@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 from job import logged
 from twostep.files import read_json, read_table, write_table
 from twostep.fitting.model import Model
-from twostep.stay.correlations import correlations
+from twostep.tasks.daw.stay.correlations import correlations
 
 snakemake: Snakemake
 

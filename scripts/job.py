@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 # A job's conda environment does not hold the library, and Snakemake clears PYTHONPATH there.
-_ROOT = next(p for p in Path(__file__).parents if (p / "twostep" / "study.py").is_file())
+_ROOT = next(p for p in Path(__file__).parents if (p / "twostep" / "errors.py").is_file())
 if str(_ROOT) not in sys.path:
     sys.path.insert(0 if Path(__file__).parents[1] == _ROOT else len(sys.path), str(_ROOT))
 

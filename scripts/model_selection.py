@@ -4,9 +4,9 @@ import pandas as pd
 from snakemake.iocontainers import Snakemake
 
 from job import logged
+from twostep.analysis.random_effects import judge, model_selection
+from twostep.analysis.verdicts import held_out_caveat
 from twostep.files import read_json, read_table, write_json, write_table
-from twostep.random_effects import judge, model_selection
-from twostep.verdicts import held_out_caveat
 
 snakemake: Snakemake
 

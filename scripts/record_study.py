@@ -6,7 +6,7 @@ from snakemake.iocontainers import Snakemake
 
 from job import logged
 from twostep.files import read_json, write_json
-from twostep.provenance import study_record
+from twostep.workflow.provenance import study_record
 
 snakemake: Snakemake
 

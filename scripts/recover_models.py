@@ -5,10 +5,10 @@ from snakemake.iocontainers import Snakemake
 from tqdm import tqdm
 
 from job import logged
+from twostep.analysis.recovery import recover_model
 from twostep.files import read_table, write_table
 from twostep.fitting.likelihood import load
 from twostep.fitting.problem import Problem
-from twostep.recovery import recover_model
 
 snakemake: Snakemake
 

@@ -3,9 +3,9 @@
 from snakemake.iocontainers import Snakemake
 
 from job import logged
+from twostep.analysis.recovery import recover_parameters
 from twostep.files import read_table, write_table
 from twostep.fitting.problem import Problem
-from twostep.recovery import recover_parameters
 
 snakemake: Snakemake
 

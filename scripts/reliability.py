@@ -3,9 +3,9 @@
 from snakemake.iocontainers import Snakemake
 
 from job import logged
+from twostep.analysis.reliability import judge, reliability
+from twostep.analysis.split_estimates import read_parts
 from twostep.files import read_json, write_json, write_table
-from twostep.part_estimates import read_parts
-from twostep.reliability import judge, reliability
 
 snakemake: Snakemake
 

@@ -5,7 +5,7 @@ from snakemake.iocontainers import Snakemake
 from job import logged
 from twostep.files import write_table
 from twostep.fitting.model import Model
-from twostep.models.twins import simulate_twin
+from twostep.tasks.daw.models.twins import simulate_twin
 
 snakemake: Snakemake
 

@@ -4,7 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from job import logged
 from twostep.files import read_json, read_table, write_table
-from twostep.stay.regression import stay_regression
+from twostep.tasks.daw.stay.regression import stay_regression
 
 snakemake: Snakemake
 

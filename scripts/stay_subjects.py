@@ -4,7 +4,7 @@ from snakemake.iocontainers import Snakemake
 
 from job import logged
 from twostep.files import read_json, read_table, write_table
-from twostep.stay.scores import subject_table
+from twostep.tasks.daw.stay.scores import subject_table
 
 snakemake: Snakemake
 

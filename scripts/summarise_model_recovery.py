@@ -4,10 +4,10 @@ import pandas as pd
 from snakemake.iocontainers import Snakemake
 
 from job import logged
+from twostep.analysis.recovery_summary import confusion, false_effects, model_findings
+from twostep.analysis.verdicts import verdict
 from twostep.files import read_json, read_table, write_json, write_table
 from twostep.fitting.model import Model
-from twostep.recovery_summary import confusion, false_effects, model_findings
-from twostep.verdicts import verdict
 
 snakemake: Snakemake
 

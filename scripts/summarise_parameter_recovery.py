@@ -4,10 +4,10 @@ import pandas as pd
 from snakemake.iocontainers import Snakemake
 
 from job import logged
+from twostep.analysis.recovery_summary import summarise_parameters
+from twostep.analysis.verdicts import verdict
 from twostep.files import read_json, read_table, write_json, write_table
-from twostep.grades import FAILED, worst_grade
-from twostep.recovery_summary import summarise_parameters
-from twostep.verdicts import verdict
+from twostep.fitting.grades import FAILED, worst_grade
 
 snakemake: Snakemake
 

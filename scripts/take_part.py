@@ -3,8 +3,8 @@
 from snakemake.iocontainers import Snakemake
 
 from job import logged
+from twostep.analysis.splits import half, restrict
 from twostep.files import read_json, read_table, write_json, write_table
-from twostep.parts import half, restrict
 
 snakemake: Snakemake
 

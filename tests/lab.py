@@ -5,7 +5,7 @@ import pandas as pd
 
 from twostep.data.dataset import read_dataset
 from twostep.data.settings import places_of
-from twostep.study import load_study
+from twostep.study.study import load_study
 
 COLUMNS = {
     "subject": "id",

@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.special import expit, ndtri
 
 from twostep.fitting.likelihood import Likelihood
-from twostep.models import walks
-from twostep.study import named_model as task_model
-from twostep.tasks import TASKS
+from twostep.study.study import named_model as task_model
+from twostep.tasks.daw.models import walks
+from twostep.tasks.registry import TASKS
 
 TYPICAL = {
     **dict(zip(("alpha_1", "alpha_2", "alpha_3"), ndtri([0.6, 0.6, 0.8]), strict=True)),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 LIBRARY = Path(__file__).parent
 # The workflow lies inside the library in an installed wheel, and beside it in a checkout.
-WORKFLOW = LIBRARY / "workflow" if (LIBRARY / "workflow").is_dir() else LIBRARY.parent
+WORKFLOW = LIBRARY / "workflow" if (LIBRARY / "workflow/Snakefile").is_file() else LIBRARY.parent
 SNAKEFILE = WORKFLOW / "Snakefile"
 STUDY_FILE = Path("study.yaml")
 INTRODUCTION = """\

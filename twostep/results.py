@@ -10,9 +10,9 @@ import pandas as pd
 from twostep.errors import InputError
 from twostep.files import FORMAT_VERSION, PathLike, read_json, read_table
 from twostep.fitting.model import Model
-from twostep.schema import suggestion
-from twostep.study import Study
-from twostep.tasks import TASKS
+from twostep.study.schema import suggestion
+from twostep.study.study import Study
+from twostep.tasks.registry import TASKS
 
 
 @dataclass(frozen=True)

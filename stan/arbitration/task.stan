@@ -1,6 +1,6 @@
 // The task of Kim et al. (2019), as the fitters see it. docs/arbitration.md has the equations.
 //
-//   p          the parameters, in the order of PARAMETERS in twostep/arbitration/catalogue.py,
+//   p          the parameters, in the order of PARAMETERS in twostep/tasks/arbitration/catalogue.py,
 //              then the starting model-based weight
 //   codes      a column a trial; rows: choices 1 and 2, the states that they led to, whether each
 //              timed out, complexity (1-2), goal (1-3), whether the tokens' values changed, and
@@ -29,7 +29,7 @@ real log_lik(vector p, array[,] int codes, matrix known, array[] int options, ve
 }
 
 /**
- * A row of values a trial; twostep/arbitration/encoding.py names them. Without uniforms the
+ * A row of values a trial; twostep/tasks/arbitration/encoding.py names them. Without uniforms the
  * subject's trials are replayed. With five a trial, an agent that has had the subject's training
  * plays the subject's schedule.
  */

@@ -34,7 +34,7 @@ vector next_history(vector before, int choice, int option, real reward, vector c
   return history;
 }
 
-/** What a state is worth to a bonus. BONUSES in twostep/models/catalogue.py numbers the kinds. */
+/** What a state is worth to a bonus. BONUSES in twostep/tasks/daw/models/catalogue.py numbers the kinds. */
 real state_bonus(vector history, int state, int kind) {
   int second = 2 * state;
   int first = second - 1;

@@ -1,6 +1,6 @@
 // The two-step task, as the fitters see it. docs/models.md has the equations.
 //
-//   p          the parameters; SLOTS in twostep/models/catalogue.py gives their order
+//   p          the parameters; SLOTS in twostep/tasks/daw/models/catalogue.py gives their order
 //   codes      rows: choice 1 (1-2), option (1-4), 1 on a session's first trial; a column a trial
 //   values     a row a trial: reward, then the four options' reward schedule
 //   options    Kalman learner?, choice trace?, eligibility rule, mixture weight?, the bonuses' kinds
@@ -60,7 +60,7 @@ vector trial_log_lik(vector p, array[,] int codes, matrix known, array[] int opt
 }
 
 /**
- * A row of values a trial; COLUMNS in twostep/models/encoding.py names them. Without uniforms the
+ * A row of values a trial; COLUMNS in twostep/tasks/daw/models/encoding.py names them. Without uniforms the
  * subject's trials are replayed. With four a trial, an agent plays the subject's schedule.
  */
 matrix record(vector p, array[,] int codes, matrix values, matrix known, array[] int options,

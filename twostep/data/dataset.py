@@ -20,7 +20,7 @@ from twostep.data.sheets import open_sheet
 from twostep.data.subsample import BALANCE_COLUMNS, draw_subsample
 from twostep.data.table import RawTrials, read_files
 from twostep.data.validate import check_sessions, validate
-from twostep.models import twin_format
+from twostep.tasks.daw.models import twin_format
 
 TRIAL_COLUMNS = ("subject", "session", "trial", "choice1", "state", "choice2", "reward")
 

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from twostep.toolchain import find_cmdstan
+from twostep.fitting.toolchain import find_cmdstan
 
 # CmdStan's own STAN_NO_RANGE_CHECKS would build an object file inside its installation. No flag
 # names a processor, so that a program built on one node of a cluster runs on the others.

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from twostep.fitting.grades import CAUTION, FAILED, GOOD, worst_grade
 from twostep.fitting.posterior import Array, Posterior
 from twostep.fitting.summary import convergence, group_table
-from twostep.grades import CAUTION, FAILED, GOOD, worst_grade
 
 
 @dataclass(frozen=True)

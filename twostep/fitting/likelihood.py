@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from twostep.files import PathLike, read_json, read_table
 from twostep.fitting.model import Model
-from twostep.tasks import TASKS
+from twostep.tasks.registry import TASKS
 
 type Array = NDArray[np.float64]
 

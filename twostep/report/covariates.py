@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from twostep.grades import FAILED
+from twostep.analysis.verdicts import listed
+from twostep.fitting.grades import FAILED
 from twostep.report import marks, style
 from twostep.report.cells import count, estimates
 from twostep.report.items import Figure, Item, Method, Table, Verdict
 from twostep.report.outline import all_fits, focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
-from twostep.verdicts import listed
 
 MOST_LEVELS_IN_PAIRS = 4  # beyond this, the plot sets each level against the reference only
 MOST_IN_VERDICT = 8

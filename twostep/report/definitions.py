@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from twostep.analysis.verdicts import listed
 from twostep.fitting.model import Model, Parameter
 from twostep.report import references, style
 from twostep.report.items import Item, Method, Table, Text
 from twostep.report.outline import all_fits
 from twostep.report.section import Section
 from twostep.results import Results
-from twostep.verdicts import listed
 
 type Constants = dict[tuple[str, str], dict[str, float]]
 

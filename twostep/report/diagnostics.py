@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from twostep.analysis.verdicts import listed
 from twostep.report.cells import count, number
 from twostep.report.items import Item, Table, Text, Verdict
 from twostep.report.outline import all_fits
 from twostep.report.section import Section
 from twostep.results import Results
-from twostep.verdicts import listed
 
 MEANING = (
     "A grade says whether the computation worked, not whether the model suits the data. A good "

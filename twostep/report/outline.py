@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from twostep.report.section import Section, files_of, fit_files
-from twostep.study import Study
+from twostep.study.study import Study
 
 
 def all_fits(study: Study, datasets: list[str]) -> list[tuple[str, str]]:

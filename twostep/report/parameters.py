@@ -11,15 +11,15 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from twostep.analysis.verdicts import listed
+from twostep.fitting.grades import FAILED
 from twostep.fitting.model import Parameter
-from twostep.grades import FAILED
 from twostep.report import marks, style
 from twostep.report.cells import estimate, spread
 from twostep.report.items import Figure, Item, Method, Table, Verdict
 from twostep.report.outline import focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
-from twostep.verdicts import listed
 
 LONE_SUBJECT = (
     "One subject cannot show a group's mean or spread: those largely repeat the priors. Use the "

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from twostep.analysis.verdicts import listed
 from twostep.report import style
 from twostep.report.cells import count
 from twostep.report.items import Item, Method, Table, Verdict
 from twostep.report.section import Section
 from twostep.results import Results
-from twostep.verdicts import listed
 
 EXAMPLES = 5
 

@@ -6,14 +6,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from twostep.grades import worst_grade
+from twostep.analysis.verdicts import listed
+from twostep.fitting.grades import worst_grade
 from twostep.report import marks, references, style
 from twostep.report.cells import count, number
 from twostep.report.items import Figure, Item, Method, Table, Text, Verdict
 from twostep.report.outline import all_fits, focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
-from twostep.verdicts import listed
 
 SIMULATED = (
     "Everything here comes from simulated agents, drawn from the fitted group distributions. The "

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from twostep.fingerprint import LIBRARY
+from twostep.workflow.fingerprint import LIBRARY
 
 # In the order of the report. One job presents all the sections of a chapter.
 CHAPTERS = {

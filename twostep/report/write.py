@@ -11,14 +11,14 @@ import matplotlib
 import pandas as pd
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+from twostep.analysis.verdicts import verdict
 from twostep.files import whole, write_table
-from twostep.grades import CAUTION, FAILED, GRADES
+from twostep.fitting.grades import CAUTION, FAILED, GRADES
 from twostep.report import style
 from twostep.report.cells import cells
 from twostep.report.items import Figure, Fits, Item, Method, Table, Text, Verdict
 from twostep.report.section import Section
 from twostep.results import Results
-from twostep.verdicts import verdict
 
 LINE = 0.14  # inches of height for a line of a figure's footnote
 

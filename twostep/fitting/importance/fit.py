@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from twostep.fitting.grades import FAILED
 from twostep.fitting.grading import Graded, grade_importance
 from twostep.fitting.importance.group import WALKERS, GroupDraws, Walkers
 from twostep.fitting.importance.marginal import Marginal, Single, resolution
@@ -18,7 +19,6 @@ from twostep.fitting.importance.subjects import REPLICATES, RUN, Atoms, Effort, 
 from twostep.fitting.posterior import Posterior
 from twostep.fitting.problem import Problem
 from twostep.fitting.threads import one_thread
-from twostep.grades import FAILED
 
 CHAINS_PER_REPLICATE = 2
 _LOST = 0.15  # a subject left with less than this share of their ESS is sampled again

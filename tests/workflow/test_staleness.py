@@ -1,0 +1,125 @@
+"""A change reruns what depends on it, and nothing else."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.finished import BY_IMPORTANCE, BY_NUTS, FIT, copy_of_finished
+from tests.lab import MINIMAL, lab_trials
+from tests.support import copy_checkout, jobs_in, planned_jobs, run_workflow
+
+READING, FITTING, REPORTING = "read_trials", "fit_importance", "write_report"
+STAGES = {READING, "stay_regression", "compile", FITTING, "check_stay", REPORTING}
+AFTER_FITTING = {FITTING, "check_stay", REPORTING}
+
+
+@pytest.fixture
+def folder(tmp_path, tmp_path_factory):
+    return copy_of_finished(BY_IMPORTANCE, tmp_path / "study", tmp_path_factory)
+
+
+def test_a_second_run_does_nothing_even_after_a_move(folder, tmp_path):
+    os.utime(folder / "trials.csv")
+    run = run_workflow(folder, BY_IMPORTANCE, root=copy_checkout(tmp_path / "another clone"))
+    assert "Nothing to be done" in run.stdout
+    assert (folder / "results/tiny/report.html").exists()
+
+
+def test_other_data_reruns_all_but_the_compiler_even_if_the_file_is_older(folder):
+    lab_trials(subjects=6, trials=40, seed=1).to_csv(folder / "trials.csv", index=False)
+    os.utime(folder / "trials.csv", (1e9, 1e9))
+    assert STAGES & set(planned_jobs(folder, BY_IMPORTANCE)) == STAGES - {"compile"}
+
+
+@pytest.mark.parametrize(
+    ("change", "rerun"),
+    [
+        ({"priors": "paper"}, AFTER_FITTING),
+        ({"seed": 2}, AFTER_FITTING),
+        ({"importance": {"ess": 400, "draws": 400}}, AFTER_FITTING),
+        ({"checks": BY_IMPORTANCE["checks"] | {"simulations": 30}}, {"check_stay", REPORTING}),
+        ({"datasets": {"cohort": MINIMAL | {"reward_range": [0, 2]}}}, STAGES - {"compile"}),
+    ],
+    ids=["priors", "seed", "precision", "simulations", "reading"],
+)
+def test_a_setting_reruns_what_it_bears_on(folder, change, rerun):
+    assert STAGES & set(planned_jobs(folder, BY_IMPORTANCE | change)) == rerun
+
+
+@pytest.mark.parametrize(
+    ("file", "rerun"),
+    [
+        ("stan/two_step/play.stan", {"compile", *AFTER_FITTING}),
+        ("twostep/fitting/priors.py", AFTER_FITTING),
+        ("twostep/tasks/daw/models/encoding.py", AFTER_FITTING),
+        ("twostep/report/style.py", {REPORTING}),
+        ("twostep/report/templates/report.css", {REPORTING}),
+    ],
+)
+def test_code_reruns_what_it_bears_on(folder, tmp_path, file, rerun):
+    root = copy_checkout(tmp_path / "clone")
+    with (root / file).open("a") as code:
+        code.write("\n")
+    planned = planned_jobs(folder, BY_IMPORTANCE, root=root)
+    assert STAGES & set(planned) == rerun
+    assert "present_models" in planned or file.endswith(".css")
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        {"models": ["M1", "M3"], "focal_model": "M3"},
+        {"datasets": {"a": MINIMAL, "cohort": MINIMAL}},
+    ],
+    ids=["model", "dataset"],
+)
+def test_an_addition_refits_nothing_else(folder, addition):
+    output = run_workflow(folder, BY_IMPORTANCE | addition, "--dry-run").stdout
+    assert jobs_in(output)[FITTING] == 1
+    assert f"output: {FIT}/posterior.nc" not in output
+
+
+@pytest.mark.parametrize("study", [BY_IMPORTANCE, BY_NUTS], ids=["importance", "nuts"])
+def test_another_data_set_hides_no_change_to_the_first(study, tmp_path, tmp_path_factory):
+    folder = copy_of_finished(study, tmp_path / "study", tmp_path_factory)
+    changed = study | {"priors": "paper", "datasets": {"a": MINIMAL, "cohort": MINIMAL}}
+    assert f"output: {FIT}/posterior.nc" in run_workflow(folder, changed, "--dry-run").stdout
+
+
+@pytest.mark.parametrize("marker", ["kept", "deleted"])
+def test_other_data_hide_no_change_to_the_stan_code(folder, tmp_path, marker):
+    lab_trials(subjects=6, trials=40, seed=1).to_csv(folder / "trials.csv", index=False)
+    if marker == "deleted":
+        (folder / "results/tiny/stan/data_checked").unlink()
+    root = copy_checkout(tmp_path / "clone")
+    with (root / "stan/two_step/play.stan").open("a") as code:
+        code.write("\n")
+    assert "compile" in planned_jobs(folder, BY_IMPORTANCE, root=root)
+
+
+def test_a_change_of_method_or_of_chains_refits(folder, tmp_path, tmp_path_factory):
+    assert planned_jobs(folder, BY_NUTS)["join_chains"] == 1
+    sampled = copy_of_finished(BY_NUTS, tmp_path / "sampled", tmp_path_factory)
+    swapped = BY_NUTS | {"nuts": BY_NUTS["nuts"] | {"warmup": 50, "draws": 40}}
+    assert planned_jobs(sampled, swapped, f"{FIT}/group.csv")["sample_chain"] == 2
+    assert planned_jobs(sampled, BY_IMPORTANCE, f"{FIT}/group.csv")[FITTING] == 1
+
+
+@pytest.mark.parametrize(
+    ("file", "rerun"),
+    [(f"{FIT}/posterior.nc", AFTER_FITTING), ("results/tiny/figures/figure2.pdf", {REPORTING})],
+)
+def test_a_deleted_result_is_made_again(folder, file, rerun):
+    (folder / file).unlink()
+    assert STAGES & set(planned_jobs(folder, BY_IMPORTANCE)) == rerun
+
+
+def test_results_without_their_history_do_not_pass_for_current(folder):
+    shutil.rmtree(folder / ".snakemake")
+    changed = BY_IMPORTANCE | {"priors": "paper"}
+    refused = run_workflow(folder, changed, check=False)
+    assert refused.returncode
+    assert "--forceall --touch" in refused.stdout
+    run_workflow(folder, BY_IMPORTANCE, "--forceall", "--touch")
+    assert STAGES & set(planned_jobs(folder, changed)) == AFTER_FITTING

@@ -1,0 +1,1 @@
+"""What is concluded from fits and scores, for any task."""

@@ -1,0 +1,1 @@
+"""The behavioural tasks. Each keeps here all that is particular to it."""

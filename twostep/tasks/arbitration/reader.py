@@ -1,0 +1,156 @@
+"""Reading an entry with `format: kim2019`."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from twostep.data.covariates import design, read_people
+from twostep.data.dataset import Dataset
+from twostep.data.locate import Places, sha256
+from twostep.data.problems import Problems
+from twostep.data.roster import Roster
+from twostep.data.settings import Entry, side_files
+from twostep.data.sheets import open_sheet
+from twostep.tasks.arbitration.encoding import OUTCOMES, TIMEOUTS
+from twostep.tasks.arbitration.matfile import REMEDY, read_sessions
+from twostep.tasks.arbitration.source import is_download, manifest
+
+CITATION = (
+    "Kim, D., Park, G. Y., O'Doherty, J. P., & Lee, S. W. (2019). Task complexity interacts with "
+    "state-space uncertainty in the arbitration between model-based and model-free learning. "
+    "Nature Communications, 10, 5738. doi:10.1038/s41467-019-13632-1"
+)
+FILE_NAME = re.compile(r"(sbj\d+)_(pre|fmri)_info\.mat")
+FLAGGED_SHARE = 0.1
+TIMEOUT_NOTES = {
+    "choices": "The models take them for the subject's own, as the authors did.",
+    "random": "The models take them for the random draws that they were.",
+}
+
+
+def join_sessions(
+    subject: str, training: list[pd.DataFrame], main: list[pd.DataFrame]
+) -> pd.DataFrame:
+    """A subject's trials. Training comes first, as session 0: models learn from it, unscored."""
+    practice = pd.concat(training, ignore_index=True).assign(trial=lambda rows: rows.index + 1)
+    trials = pd.concat(
+        session.assign(subject=subject, session=str(n), training=int(n == 0), scored=int(n > 0))
+        for n, session in enumerate([practice, *main])
+    )
+    leading = ["subject", "session", "trial"]
+    return trials[[*leading, *trials.columns.drop(leading)]]
+
+
+def _by_subject(files: list[Path], problems: Problems) -> dict[str, dict[str, Path]]:
+    subjects: dict[str, dict[str, Path]] = {}
+    for file in files:
+        if match := FILE_NAME.fullmatch(file.name):
+            subjects.setdefault(match[1], {})[match[2]] = file
+        else:
+            problems.add(
+                "Some files are not named like sbj01_pre_info.mat or sbj01_fmri_info.mat.",
+                "Number them, so that no participant's name reaches the results.",
+                [str(file)],
+            )
+    return dict(sorted(subjects.items()))
+
+
+def _read(subjects: dict[str, dict[str, Path]], problems: Problems) -> list[pd.DataFrame]:
+    read, seen = [], dict[bytes, str]()
+    for subject, files in subjects.items():
+        if len(files) < 2:
+            remedy = "Each needs sbjNN_pre_info.mat (training) and sbjNN_fmri_info.mat."
+            problems.add("Some subjects have only one file.", remedy, map(str, files.values()))
+            continue
+        with problems.collecting():
+            training, main = read_sessions(files["pre"]), read_sessions(files["fmri"])
+            read.append(join_sessions(subject, training, main))
+            played = pd.concat(main)[OUTCOMES].to_numpy().tobytes()
+            if (twin := seen.setdefault(played, subject)) != subject:
+                fault = "Some subjects have identical trials."
+                problems.add(fault, "Remove the copy.", [f"{twin} and {subject}"])
+    return read
+
+
+def _quality(trials: pd.DataFrame, limit: float) -> pd.DataFrame:
+    timeouts = trials.loc[trials["training"] == 0].set_index("subject")[TIMEOUTS].sum(axis=1)
+    quality = timeouts.groupby("subject").agg(trials="size", timeouts="sum").reset_index()
+    share = quality["timeouts"] / (2 * quality["trials"])
+    flag = f"more than {FLAGGED_SHARE:.0%} of choices timed out"
+    return quality.assign(
+        kept=quality["trials"].where(share <= limit, 0),
+        share_missed=share,
+        flags=(share > FLAGGED_SHARE).map({True: flag, False: ""}),
+        reason=(share > limit).map({True: "more timeouts than max_share_missed", False: ""}),
+        excluded=share > limit,
+    )
+
+
+def _people(entry: Entry, places: Places, subjects: list[str], problems: Problems) -> pd.DataFrame:
+    if not (settings := entry.get("covariates")):
+        return pd.DataFrame(index=subjects)
+    names = settings["columns"]
+    sheet = open_sheet(places.file(settings["path"]), [settings["subject"], *names], settings)
+    return read_people(sheet, settings, names, subjects, problems)
+
+
+def _notes(kept: pd.DataFrame, entry: Entry, simulated: bool) -> list[str]:
+    notes = ["These data are simulated."] if simulated else []
+    notes.append("Training trials are not counted; the models learn from them.")
+    if timeouts := kept["timeouts"].sum():
+        notes.append(
+            f"The computer made {timeouts:,} of the {2 * kept['trials'].sum():,} choices, after a "
+            f"timeout. {TIMEOUT_NOTES[entry['timeouts']]}"
+        )
+    return notes
+
+
+def read_dataset(name: str, entry: Entry, files: list[Path], places: Places) -> Dataset:
+    problems, roster = Problems(), Roster.of(entry, places)
+    checksums, authors = {file: sha256(file) for file in files}, manifest("sha256")
+    altered = [str(file) for file in files if checksums[file] != authors.get(file.name)]
+    if altered and is_download(entry):
+        problems.add("Some files are not the authors'.", f"{REMEDY} Or delete it.", altered)
+    found = _by_subject(files, problems)
+    roster.check(found, problems)
+    read = _read({key: value for key, value in found.items() if roster.wants(key)}, problems)
+    if not read and not problems:
+        problems.add("No subject is left.", "Check `subjects` and `exclude`.")
+    problems.refuse(name)
+
+    trials = pd.concat(read, ignore_index=True)
+    quality = _quality(trials, entry.get("exclude", {}).get("max_share_missed", 1))
+    kept = quality[~quality["excluded"]]
+    if kept.empty:
+        problems.add("Every subject is excluded.", "Raise `exclude.max_share_missed`.")
+    problems.refuse(name)
+    people = _people(entry, places, list(kept["subject"]), problems)
+    problems.refuse(name)
+    covariates, described = design(people, problems)
+    problems.refuse(name)
+
+    reasons = {subject: roster.reason(subject) for subject in found}
+    reasons |= dict(quality[["subject", "reason"]].to_numpy())
+    exclusions = pd.DataFrame(
+        [(subject, None, None, reason) for subject, reason in reasons.items() if reason],
+        columns=["subject", "session", "trial", "reason"],
+    )
+    simulated = "simulate" in entry or entry.get("simulated", False)
+    checksums |= {file: sha256(file) for file in side_files(entry, places)}
+    record = {
+        "name": name,
+        "task": "arbitration",
+        "simulated": simulated,
+        # Only the whole published sample can replicate the published figures.
+        "published_sample": not (altered or simulated) and 2 * len(kept) == len(authors),
+        "subjects": len(kept),
+        "trials": kept["trials"].sum(),
+        "timeouts": entry["timeouts"],
+        "covariates": described,
+        "inputs": {str(file): checksum for file, checksum in checksums.items()},
+        "citation": entry.get("citation", "" if altered else CITATION),
+        "notes": _notes(kept, entry, simulated),
+    }
+    trials = trials[trials["subject"].isin(kept["subject"])].reset_index(drop=True)
+    return Dataset(trials, exclusions, quality, covariates, pd.DataFrame(), record)

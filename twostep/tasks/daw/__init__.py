@@ -1,0 +1,1 @@
+"""The two-step task of Daw et al. (2011)."""

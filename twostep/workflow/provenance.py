@@ -1,0 +1,56 @@
+"""study.json: what a study's results were made from, and with."""
+
+import platform
+import tomllib
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from cmdstanpy import cmdstan_version
+
+from twostep.files import FORMAT_VERSION
+
+PACKAGES = (
+    *("snakemake", "cmdstanpy", "numpy", "scipy", "pandas", "xarray"),
+    *("arviz", "statsmodels", "glmm", "matplotlib"),
+)
+
+
+def _own_version() -> str:
+    """A checkout is not installed, and has its version beside the package."""
+    project = Path(__file__).parents[2] / "pyproject.toml"
+    if project.is_file():
+        return str(tomllib.loads(project.read_text(encoding="utf-8"))["project"]["version"])
+    return metadata.version("twostep")
+
+
+def versions() -> dict[str, str]:
+    cmdstan = cmdstan_version()
+    return {
+        "twostep": _own_version(),
+        "python": platform.python_version(),
+        "cmdstan": ".".join(map(str, cmdstan)) if cmdstan else "not found",
+        **{package: metadata.version(package) for package in PACKAGES},
+    }
+
+
+def study_record(
+    settings: dict[str, Any],
+    task: str,
+    models: dict[str, Any],
+    datasets: dict[str, dict[str, Any]],
+    fit_seeds: dict[str, int],
+) -> dict[str, Any]:
+    """`datasets` holds the dataset.json of each source."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "task": task,
+        "config": settings,
+        "models": models,
+        "datasets": {
+            source: {"simulated": record["simulated"], "inputs": record["inputs"]}
+            for source, record in datasets.items()
+        },
+        "seeds": {"study": settings["seed"], "fits": fit_seeds},
+        "versions": versions(),
+    }
