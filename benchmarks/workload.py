@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from twostep.data.dataset import read_dataset
-from twostep.data.settings import places_of
 from twostep.fitting.build import build, default_cache
 from twostep.fitting.grading import Graded
 from twostep.fitting.importance.fit import Fitter
@@ -19,6 +17,8 @@ from twostep.fitting.likelihood import Array, Likelihood
 from twostep.fitting.problem import Problem
 from twostep.study.schema import load_schema, with_defaults
 from twostep.study.study import load_study, named_model
+from twostep.tasks.daw.data.reader import read_dataset
+from twostep.tasks.daw.data.settings import places_of
 from twostep.tasks.daw.models.twins import agents
 from twostep.tasks.registry import TASKS
 

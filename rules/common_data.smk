@@ -1,6 +1,6 @@
 # Checks and helpers for reading two-step data.
 
-from twostep.data.settings import download_of, entry_problems, input_digest
+from twostep.tasks.daw.data.settings import download_of, entry_problems, input_digest
 
 ENTRY_PROBLEMS = [
     problem

@@ -2,7 +2,7 @@
 
 import json
 
-from twostep.data.settings import places_of, trial_files
+from twostep.tasks.daw.data.settings import places_of, trial_files
 from twostep.workflow.resources import Size, measured_use, request
 
 # These take seconds, or need the network, and so stay on the login node.

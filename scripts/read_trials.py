@@ -3,9 +3,9 @@ from pathlib import Path
 from snakemake.iocontainers import Snakemake
 
 from job import logged
-from twostep.data.dataset import read_dataset
-from twostep.data.settings import places_of
 from twostep.files import write_json, write_table
+from twostep.tasks.daw.data.reader import read_dataset
+from twostep.tasks.daw.data.settings import places_of
 
 snakemake: Snakemake
 

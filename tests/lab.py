@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from twostep.data.dataset import read_dataset
-from twostep.data.settings import places_of
 from twostep.study.study import load_study
+from twostep.tasks.daw.data.reader import read_dataset
+from twostep.tasks.daw.data.settings import places_of
 
 COLUMNS = {
     "subject": "id",

@@ -13,9 +13,9 @@ import pytest
 from tests.lab import MINIMAL, lab_trials
 from tests.support import jobs_in, planned_jobs, run_workflow
 from twostep.data import download
-from twostep.data.settings import input_digest
 from twostep.errors import InputError
 from twostep.files import read_table
+from twostep.tasks.daw.data.settings import input_digest
 
 TABLE = lab_trials().to_csv(index=False).encode()
 MEMBERS = {"self_report_study1.csv": 1, "twostep_data_study1/*.csv": 2}

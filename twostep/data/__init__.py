@@ -1,1 +1,1 @@
-"""From a laboratory's files to checked trials and covariates."""
+"""From a laboratory's files to checked trials and covariates, for any task."""

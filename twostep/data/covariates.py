@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from twostep.data.cells import BLANKS, Cells, code, label, spellings
+from twostep.data.locate import Entry
 from twostep.data.problems import Problems, listing
-from twostep.data.settings import Entry
 from twostep.data.sheets import Sheet, positions
 from twostep.files import TEXT_COLUMNS
 

@@ -7,8 +7,11 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from twostep.errors import InputError
+
+type Entry = dict[str, Any]  # of one data set in the study file
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -77,3 +80,8 @@ class Places:
         if others:
             raise InputError(f"'{path}' names {len(others) + 1} files. Name one.")
         return first
+
+    def side_files(self, entry: Entry) -> list[Path]:
+        """The list of subjects and the covariate table, where they are files of their own."""
+        paths = [entry.get("subjects"), entry.get("covariates", {}).get("path")]
+        return [self.file(path) for path in paths if isinstance(path, str)]

@@ -4,9 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from twostep.data.cells import label
-from twostep.data.locate import Places
+from twostep.data.locate import Entry, Places
 from twostep.data.problems import Problems
-from twostep.data.settings import Entry
 from twostep.data.sheets import text_lines
 
 

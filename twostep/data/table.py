@@ -11,11 +11,11 @@ import pandas as pd
 from tqdm import tqdm
 
 from twostep.data.cells import Cells, label
-from twostep.data.decode import Decoder
+from twostep.data.locate import Entry
 from twostep.data.problems import Problems
-from twostep.data.settings import Entry
 from twostep.data.sheets import open_sheet, positions
 from twostep.errors import InputError
+from twostep.tasks.daw.data.decode import Decoder
 
 MAX_ROWS = 20_000_000
 BATCH = 50_000  # rows held as text at a time

@@ -8,9 +8,9 @@ import pytest
 import yaml
 
 from tests.support import ROOT, STUDIES
-from twostep.data.dataset import read_dataset
-from twostep.data.settings import places_of
 from twostep.study.study import load_study
+from twostep.tasks.daw.data.reader import read_dataset
+from twostep.tasks.daw.data.settings import places_of
 from twostep.tasks.daw.stay.pairs import CELLS
 from twostep.tasks.daw.stay.regression import stay_regression
 from twostep.tasks.daw.stay.scores import subject_table

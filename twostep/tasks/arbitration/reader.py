@@ -7,10 +7,9 @@ import pandas as pd
 
 from twostep.data.covariates import design, read_people
 from twostep.data.dataset import Dataset
-from twostep.data.locate import Places, sha256
+from twostep.data.locate import Entry, Places, sha256
 from twostep.data.problems import Problems
 from twostep.data.roster import Roster
-from twostep.data.settings import Entry, side_files
 from twostep.data.sheets import open_sheet
 from twostep.tasks.arbitration.encoding import OUTCOMES, TIMEOUTS
 from twostep.tasks.arbitration.matfile import REMEDY, read_sessions
@@ -137,7 +136,7 @@ def read_dataset(name: str, entry: Entry, files: list[Path], places: Places) -> 
         columns=["subject", "session", "trial", "reason"],
     )
     simulated = "simulate" in entry or entry.get("simulated", False)
-    checksums |= {file: sha256(file) for file in side_files(entry, places)}
+    checksums |= {file: sha256(file) for file in places.side_files(entry)}
     record = {
         "name": name,
         "task": "arbitration",

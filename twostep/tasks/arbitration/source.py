@@ -4,8 +4,7 @@ import csv
 import glob
 from pathlib import Path
 
-from twostep.data.locate import Places, data_folder, digest
-from twostep.data.settings import Entry, side_files
+from twostep.data.locate import Entry, Places, data_folder, digest
 from twostep.errors import InputError
 from twostep.study.study import Study
 from twostep.tasks.arbitration.catalogue import is_replication
@@ -54,7 +53,7 @@ def input_digest(entry: Entry, study_folder: Path) -> list[str]:
     """A value that changes whenever reading the entry could give another result."""
     places = places_of(study_folder)
     try:
-        return [digest(session_files(entry, places)), digest(side_files(entry, places))]
+        return [digest(session_files(entry, places)), digest(places.side_files(entry))]
     except (InputError, OSError):
         return []  # not downloaded yet, or a fault that the reader will report
 

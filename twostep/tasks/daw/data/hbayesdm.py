@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from twostep.data.settings import SCHEDULE, Entry
+from twostep.data.locate import Entry
 from twostep.data.sheets import open_sheet, positions
+from twostep.tasks.daw.data.settings import SCHEDULE
 
 COLUMNS = {
     "subject": "subjID",

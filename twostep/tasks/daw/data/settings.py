@@ -2,12 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
-from twostep.data.locate import Places, data_folder, digest
+from twostep.data.locate import Entry, Places, data_folder, digest
 from twostep.errors import InputError
-
-type Entry = dict[str, Any]
 
 SCHEDULE = ("schedule1", "schedule2", "schedule3", "schedule4")
 
@@ -59,19 +56,13 @@ def places_of(entry: Entry, study_folder: Path) -> Places:
     return Places([study_folder, Path.cwd()], downloaded)
 
 
-def side_files(entry: Entry, places: Places) -> list[Path]:
-    """The list of subjects and the covariate table, where they are files of their own."""
-    paths = [entry.get("subjects"), entry.get("covariates", {}).get("path")]
-    return [places.file(path) for path in paths if isinstance(path, str)]
-
-
 def trial_files(entry: Entry, places: Places) -> list[Path]:
     if entry["format"] == "simulated":
         return []
     if entry["format"] == "gillan2016":
         whole_download = str(places.downloaded)
         return places.files(entry.get("path", whole_download), deep=True)
-    beside = {file.resolve() for file in side_files(entry, places)}
+    beside = {file.resolve() for file in places.side_files(entry)}
     files = places.files(entry["path"])
     return [file for file in files if file.resolve() not in beside] or files
 
@@ -80,7 +71,7 @@ def input_digest(entry: Entry, study_folder: Path) -> list[str]:
     """A value that changes whenever reading the entry could give another result."""
     places = places_of(entry, study_folder)
     try:
-        return [digest(trial_files(entry, places)), digest(side_files(entry, places))]
+        return [digest(trial_files(entry, places)), digest(places.side_files(entry))]
     except (InputError, OSError):
         return []  # not downloaded yet, or a fault that the reader will report
 

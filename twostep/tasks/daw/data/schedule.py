@@ -4,9 +4,10 @@ from itertools import permutations
 
 import numpy as np
 
+from twostep.data.locate import Entry
 from twostep.data.problems import Problems
-from twostep.data.settings import SCHEDULE, Entry
 from twostep.data.table import RawTrials
+from twostep.tasks.daw.data.settings import SCHEDULE
 
 CLEARLY_BETTER = 5  # standard errors
 SAMPLE = 200_000  # trials; more add nothing

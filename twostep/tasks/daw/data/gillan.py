@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from twostep.data.cells import Cells, label
-from twostep.data.decode import Decoder
+from twostep.data.locate import Entry
 from twostep.data.problems import Problems
-from twostep.data.settings import SCHEDULE, Entry
 from twostep.data.sheets import Sheet, positions, split_lines
 from twostep.data.table import BATCH, RawTrials, assemble
 from twostep.errors import InputError
+from twostep.tasks.daw.data.decode import Decoder
+from twostep.tasks.daw.data.settings import SCHEDULE
 
 FIELDS = (
     *("trial", *SCHEDULE),

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from tests.lab import COLUMNS, MINIMAL, lab_trials, read_lab
-from twostep.data.settings import entry_problems
 from twostep.errors import InputError
+from twostep.tasks.daw.data.settings import entry_problems
 
 TRIALS = lab_trials(6, 200)
 ONE = TRIALS.id == "s2"

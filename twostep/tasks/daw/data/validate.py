@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from scipy.special import bdtr
 
 from twostep.data.cells import Mask
-from twostep.data.decode import MAPPING_REMEDY
+from twostep.data.locate import Entry
 from twostep.data.problems import Problems, listing
-from twostep.data.settings import Entry
 from twostep.data.table import RawTrials
+from twostep.tasks.daw.data.decode import MAPPING_REMEDY
 
 # The chance that sound data fail a test of transitions, for any number of subjects.
 FALSE_ALARM = 1e-4

@@ -9,8 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from twostep.data.cells import BLANKS, Cells, Mask, code, label, spellings
+from twostep.data.locate import Entry
 from twostep.data.problems import Problems, listing
-from twostep.data.settings import SCHEDULE, Entry
+from twostep.tasks.daw.data.settings import SCHEDULE
 
 type Columns = dict[str, NDArray[Any]]
 

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from twostep.data.cells import Mask
-from twostep.data.settings import Entry
-from twostep.data.validate import run_starts
+from twostep.data.locate import Entry
 from twostep.errors import InputError
+from twostep.tasks.daw.data.validate import run_starts
 
 FAST_MS = 150
 RULES = {

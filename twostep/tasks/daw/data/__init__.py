@@ -1,0 +1,1 @@
+"""From the files of the two-step task to checked trials."""
