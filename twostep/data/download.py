@@ -9,13 +9,13 @@ Optional: `remote: {name: what follows url in its place}`, and request `headers`
 `folder` is relative to the data folder. What is there already is left as it is.
 """
 
-import fcntl
 import logging
+import sqlite3
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from time import sleep
@@ -30,6 +30,7 @@ from twostep.errors import InputError
 
 PAUSES = (2.0, 10.0, 30.0, 60.0)  # seconds before each further attempt
 LONGEST_PAUSE = 300.0
+LONGEST_TURN = 3600.0
 TIMEOUT = 120  # seconds of silence; a server may build a zip before it sends anything
 
 log = logging.getLogger(__name__)
@@ -109,9 +110,10 @@ def _fetch_zip(download: Mapping[str, Any], folder: Path, staging: Path, remedy:
 @contextmanager
 def _alone(parent: Path) -> Iterator[None]:
     """Take turns, to spare the server. Where a file system has no locks, both download safely."""
-    with (parent / ".download.lock").open("a") as lock:
-        with suppress(OSError):
-            fcntl.flock(lock, fcntl.LOCK_EX)
+    # SQLite's lock works on every system, and ends with the process that holds it.
+    with closing(sqlite3.connect(parent / ".download.lock", timeout=LONGEST_TURN)) as lock:
+        with suppress(sqlite3.OperationalError):
+            lock.execute("BEGIN EXCLUSIVE")
         yield
 
 
@@ -131,8 +133,8 @@ def ensure(download: Mapping[str, Any], data_folder: Path) -> Path:
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with (
-            _alone(folder.parent),
             tempfile.TemporaryDirectory(prefix=".download-", dir=folder.parent) as staging,
+            _alone(folder.parent),
         ):
             if not is_present(download, folder):
                 fetch(download, folder, Path(staging), remedy)

@@ -4,10 +4,10 @@ import glob
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from twostep.errors import InputError
 
@@ -85,3 +85,10 @@ class Places:
         """The list of subjects and the covariate table, where they are files of their own."""
         paths = [entry.get("subjects"), entry.get("covariates", {}).get("path")]
         return [self.file(path) for path in paths if isinstance(path, str)]
+
+    def digest(self, entry: Entry, trial_files: Callable[[Entry, Self], list[Path]]) -> list[str]:
+        """A value that changes whenever reading the entry could give another result."""
+        try:
+            return [digest(trial_files(entry, self)), digest(self.side_files(entry))]
+        except (InputError, OSError):
+            return []  # not downloaded yet, or a fault that the reader will report

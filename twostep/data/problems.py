@@ -24,7 +24,8 @@ class _Fault:
 
 
 class Problems:
-    def __init__(self) -> None:
+    def __init__(self, dataset: str) -> None:
+        self._dataset = dataset
         self._faults: dict[str, _Fault] = {}
 
     def __bool__(self) -> bool:
@@ -47,10 +48,10 @@ class Problems:
         except InputError as error:
             self.add(str(error), "")
 
-    def refuse(self, dataset: str) -> None:
+    def refuse(self) -> None:
         if not self:
             return
-        lines = [f"Data set '{dataset}' cannot be used yet."]
+        lines = [f"Data set '{self._dataset}' cannot be used yet."]
         for number, (fault, found) in enumerate(self._faults.items(), start=1):
             lines.append(f"\n{number}. {fault}")
             lines += [f"     {place}" for place in found.places]

@@ -1,7 +1,6 @@
 """Whom the study file asks for, and whom it leaves out by name."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from twostep.data.cells import label
 from twostep.data.locate import Entry, Places
@@ -11,37 +10,30 @@ from twostep.data.sheets import text_lines
 
 @dataclass(frozen=True)
 class Roster:
-    listed: frozenset[str] | None  # None: everyone
-    barred: frozenset[str]
-    swapped: frozenset[str]
+    lists: dict[str, set[str]]  # the ids under each key of the study file that holds some
+    found: set[str] = field(default_factory=set)  # everyone whom the files hold
+    left_out: dict[str, str] = field(default_factory=dict)  # those passed over, with the reason
 
     @classmethod
     def of(cls, entry: Entry, places: Places) -> "Roster":
-        listed = entry.get("subjects")
-        if isinstance(listed, str):
-            listed = filter(str.strip, text_lines(places.file(listed), "utf-8"))
-        return cls(
-            None if listed is None else frozenset(map(label, listed)),
-            frozenset(map(label, entry.get("exclude", {}).get("subjects", []))),
-            frozenset(map(label, entry.get("swapped_subjects", []))),
-        )
+        lists = {key: ids for key, ids in entry.items() if key.endswith("subjects")}
+        if isinstance(file := lists.get("subjects"), str):
+            lists["subjects"] = list(filter(str.strip, text_lines(places.file(file), "utf-8")))
+        lists["exclude.subjects"] = entry.get("exclude", {}).get("subjects", [])
+        return cls({k: set(map(label, ids)) for k, ids in lists.items() if isinstance(ids, list)})
 
-    def reason(self, subject: str) -> str:
-        if subject in self.barred:
-            return "listed in exclude.subjects"
-        return "" if self.listed is None or subject in self.listed else "not listed in subjects"
+    def admits(self, subject: str) -> bool:
+        """Note that the files hold this subject, and say whether to read their trials."""
+        self.found.add(subject)
+        if subject in self.lists["exclude.subjects"]:
+            self.left_out[subject] = "listed in exclude.subjects"
+        elif subject not in self.lists.get("subjects", [subject]):
+            self.left_out[subject] = "not listed in subjects"
+        return subject not in self.left_out
 
-    def wants(self, subject: str) -> bool:
-        return not self.reason(subject)
-
-    def check(self, found: Collection[str], problems: Problems) -> None:
-        lists = {
-            "subjects": self.listed or frozenset(),
-            "exclude.subjects": self.barred,
-            "swapped_subjects": self.swapped,
-        }
-        for key, ids in lists.items():
-            if unknown := sorted(ids.difference(found)):
+    def check(self, problems: Problems) -> None:
+        for key, ids in self.lists.items():
+            if unknown := sorted(ids - self.found):
                 problems.add(
                     f"`{key}` names subjects who have no trials.",
                     "Spell each id as the data do, or remove it.",

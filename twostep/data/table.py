@@ -13,9 +13,9 @@ from tqdm import tqdm
 from twostep.data.cells import Cells, label
 from twostep.data.locate import Entry
 from twostep.data.problems import Problems
+from twostep.data.rows import Columns, Rows
 from twostep.data.sheets import open_sheet, positions
 from twostep.errors import InputError
-from twostep.tasks.daw.data.decode import Decoder
 
 MAX_ROWS = 20_000_000
 BATCH = 50_000  # rows held as text at a time
@@ -27,12 +27,16 @@ class RawTrials:
 
     table: pd.DataFrame
     files: Sequence[str]
-    left_out: set[str]  # subjects whose rows were passed over
     filtered: int  # rows that `keep_rows` or `drop_rows` removed
 
     def place(self, position: SupportsInt) -> str:
         file, row = (self.table[name].iloc[int(position)] for name in ("file", "row"))
         return f"{self.files[file]}, row {row}"
+
+    def who(self, position: SupportsInt) -> str:
+        row, several = self.table.iloc[int(position)], len(self.table["session"].cat.categories) > 1
+        within = f", session '{row['session']}'" if several else ""
+        return f"subject '{row['subject']}'{within} ({self.place(position)})"
 
 
 def name_fields(file: Path, pattern: str) -> dict[str, str]:
@@ -56,12 +60,12 @@ def name_fields(file: Path, pattern: str) -> dict[str, str]:
 
 
 def wanted_columns(entry: Entry) -> list[str]:
-    conditions = ("keep_rows", "drop_rows", "missed_when", "swapped_when")
+    conditions = [key for key in entry if key.endswith(("_rows", "_when"))]
     names = [*entry["columns"].values(), *(n for key in conditions for n in entry.get(key, {}))]
     return list(dict.fromkeys(map(str, names)))
 
 
-def _batches(files: Sequence[Path], entry: Entry, problems: Problems) -> Iterator[Cells]:
+def batches(files: Sequence[Path], entry: Entry, problems: Problems) -> Iterator[Cells]:
     wanted, names = wanted_columns(entry), [str(file) for file in files]
     rows: list[tuple[Any, ...]] = []
     kind: tuple[list[str], str | None] = ([], None)  # a batch's rows share columns and separator
@@ -97,7 +101,13 @@ def _sorted_names(codes: Any, names: Iterable[str]) -> pd.Categorical:
     return named.reorder_categories(sorted(named.categories))
 
 
-def assemble(batches: Iterable[Cells], decoder: Decoder, files: Sequence[str]) -> RawTrials:
+def assemble(
+    batches: Iterable[Cells],
+    rows: Rows,
+    decode: Callable[[Cells, Columns], Columns],
+    files: Sequence[str],
+) -> RawTrials:
+    """`decode` adds the task's own columns to those that say whose trial each row is."""
     # A buffer grows in place; joining a list of arrays would hold the table in memory twice.
     buffers: dict[str, tuple[Any, bytearray]] = {}
     total = 0
@@ -105,29 +115,20 @@ def assemble(batches: Iterable[Cells], decoder: Decoder, files: Sequence[str]) -
         total += len(cells)
         if total > MAX_ROWS:
             raise InputError(f"There are more than {MAX_ROWS:,} rows. Split the data set in two.")
-        for name, values in decoder.decode(cells).items():
-            buffers.setdefault(name, (values.dtype, bytearray()))[1].extend(values.tobytes())
+        rows.select(cells)
+        found, sound = rows.identify(cells)
+        for name, values in decode(cells, found).items():
+            buffers.setdefault(name, (values.dtype, bytearray()))[1].extend(values[sound].tobytes())
     if not buffers:
-        return RawTrials(pd.DataFrame(), files, decoder.left_out, decoder.filtered)
+        return RawTrials(pd.DataFrame(), files, rows.filtered)
 
     columns: dict[str, Any] = {
         name: np.frombuffer(data, kind) for name, (kind, data) in buffers.items()
     }
     buffers.clear()
-    columns["subject"] = _sorted_names(columns["subject"], decoder.subjects)
-    columns["session"] = _sorted_names(columns["session"], decoder.sessions)
+    columns["subject"] = _sorted_names(columns["subject"], rows.subjects)
+    columns["session"] = _sorted_names(columns["session"], rows.sessions)
     order = np.lexsort((columns["trial"], columns["session"].codes, columns["subject"].codes))
     for name in columns:
         columns[name] = columns[name][order]
-    return RawTrials(pd.DataFrame(columns, copy=False), files, decoder.left_out, decoder.filtered)
-
-
-def read_files(
-    files: Sequence[Path], entry: Entry, is_wanted: Callable[[str], bool], problems: Problems
-) -> RawTrials:
-    named = {}
-    for file in files:
-        with problems.collecting():
-            named[file] = name_fields(file, entry.get("file_name", "*"))
-    decoder = Decoder(entry, list(named.values()), is_wanted, problems)
-    return assemble(_batches(list(named), entry, problems), decoder, [str(f) for f in named])
+    return RawTrials(pd.DataFrame(columns, copy=False), files, rows.filtered)

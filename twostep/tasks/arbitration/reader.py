@@ -5,12 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from twostep.data.covariates import design, read_people
-from twostep.data.dataset import Dataset
-from twostep.data.locate import Entry, Places, sha256
+from twostep.data.dataset import Dataset, Intake
+from twostep.data.locate import Entry, Places
 from twostep.data.problems import Problems
-from twostep.data.roster import Roster
-from twostep.data.sheets import open_sheet
 from twostep.tasks.arbitration.encoding import OUTCOMES, TIMEOUTS
 from twostep.tasks.arbitration.matfile import REMEDY, read_sessions
 from twostep.tasks.arbitration.source import is_download, manifest
@@ -78,25 +75,15 @@ def _quality(trials: pd.DataFrame, limit: float) -> pd.DataFrame:
     share = quality["timeouts"] / (2 * quality["trials"])
     flag = f"more than {FLAGGED_SHARE:.0%} of choices timed out"
     return quality.assign(
-        kept=quality["trials"].where(share <= limit, 0),
+        kept=quality["trials"],
         share_missed=share,
         flags=(share > FLAGGED_SHARE).map({True: flag, False: ""}),
         reason=(share > limit).map({True: "more timeouts than max_share_missed", False: ""}),
-        excluded=share > limit,
     )
 
 
-def _people(entry: Entry, places: Places, subjects: list[str], problems: Problems) -> pd.DataFrame:
-    if not (settings := entry.get("covariates")):
-        return pd.DataFrame(index=subjects)
-    names = settings["columns"]
-    sheet = open_sheet(places.file(settings["path"]), [settings["subject"], *names], settings)
-    return read_people(sheet, settings, names, subjects, problems)
-
-
-def _notes(kept: pd.DataFrame, entry: Entry, simulated: bool) -> list[str]:
-    notes = ["These data are simulated."] if simulated else []
-    notes.append("Training trials are not counted; the models learn from them.")
+def _notes(kept: pd.DataFrame, entry: Entry) -> list[str]:
+    notes = ["Training trials are not counted; the models learn from them."]
     if timeouts := kept["timeouts"].sum():
         notes.append(
             f"The computer made {timeouts:,} of the {2 * kept['trials'].sum():,} choices, after a "
@@ -106,50 +93,29 @@ def _notes(kept: pd.DataFrame, entry: Entry, simulated: bool) -> list[str]:
 
 
 def read_dataset(name: str, entry: Entry, files: list[Path], places: Places) -> Dataset:
-    problems, roster = Problems(), Roster.of(entry, places)
-    checksums, authors = {file: sha256(file) for file in files}, manifest("sha256")
-    altered = [str(file) for file in files if checksums[file] != authors.get(file.name)]
+    simulated = "simulate" in entry or entry.get("simulated", False)
+    intake = Intake(name, entry | {"simulated": simulated}, places, files)
+    problems, roster, authors = intake.problems, intake.roster, manifest("sha256")
+    altered = [str(file) for file in files if intake.inputs[str(file)] != authors.get(file.name)]
     if altered and is_download(entry):
         problems.add("Some files are not the authors'.", f"{REMEDY} Or delete it.", altered)
     found = _by_subject(files, problems)
-    roster.check(found, problems)
-    read = _read({key: value for key, value in found.items() if roster.wants(key)}, problems)
+    read = _read({key: value for key, value in found.items() if roster.admits(key)}, problems)
+    roster.check(problems)
     if not read and not problems:
         problems.add("No subject is left.", "Check `subjects` and `exclude`.")
-    problems.refuse(name)
+    problems.refuse()
 
     trials = pd.concat(read, ignore_index=True)
     quality = _quality(trials, entry.get("exclude", {}).get("max_share_missed", 1))
-    kept = quality[~quality["excluded"]]
-    if kept.empty:
-        problems.add("Every subject is excluded.", "Raise `exclude.max_share_missed`.")
-    problems.refuse(name)
-    people = _people(entry, places, list(kept["subject"]), problems)
-    problems.refuse(name)
-    covariates, described = design(people, problems)
-    problems.refuse(name)
-
-    reasons = {subject: roster.reason(subject) for subject in found}
-    reasons |= dict(quality[["subject", "reason"]].to_numpy())
-    exclusions = pd.DataFrame(
-        [(subject, None, None, reason) for subject, reason in reasons.items() if reason],
-        columns=["subject", "session", "trial", "reason"],
-    )
-    simulated = "simulate" in entry or entry.get("simulated", False)
-    checksums |= {file: sha256(file) for file in places.side_files(entry)}
+    subjects = intake.choose(quality)
+    intake.notes += _notes(quality[~quality["excluded"]], entry)
     record = {
-        "name": name,
         "task": "arbitration",
-        "simulated": simulated,
         # Only the whole published sample can replicate the published figures.
-        "published_sample": not (altered or simulated) and 2 * len(kept) == len(authors),
-        "subjects": len(kept),
-        "trials": kept["trials"].sum(),
+        "published_sample": not (altered or simulated) and 2 * len(subjects) == len(authors),
         "timeouts": entry["timeouts"],
-        "covariates": described,
-        "inputs": {str(file): checksum for file, checksum in checksums.items()},
         "citation": entry.get("citation", "" if altered else CITATION),
-        "notes": _notes(kept, entry, simulated),
     }
-    trials = trials[trials["subject"].isin(kept["subject"])].reset_index(drop=True)
-    return Dataset(trials, exclusions, quality, covariates, pd.DataFrame(), record)
+    trials = trials[trials["subject"].isin(subjects)].reset_index(drop=True)
+    return intake.dataset(trials, quality, pd.DataFrame(), record)

@@ -4,7 +4,7 @@ import csv
 import glob
 from pathlib import Path
 
-from twostep.data.locate import Entry, Places, data_folder, digest
+from twostep.data.locate import Entry, Places, data_folder
 from twostep.errors import InputError
 from twostep.study.study import Study
 from twostep.tasks.arbitration.catalogue import is_replication
@@ -50,12 +50,7 @@ def session_files(entry: Entry, places: Places) -> list[Path]:
 
 
 def input_digest(entry: Entry, study_folder: Path) -> list[str]:
-    """A value that changes whenever reading the entry could give another result."""
-    places = places_of(study_folder)
-    try:
-        return [digest(session_files(entry, places)), digest(places.side_files(entry))]
-    except (InputError, OSError):
-        return []  # not downloaded yet, or a fault that the reader will report
+    return places_of(study_folder).digest(entry, session_files)
 
 
 def trial_count(entry: Entry, study_folder: Path) -> tuple[int, int]:

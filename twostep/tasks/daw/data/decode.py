@@ -1,19 +1,13 @@
 """From a batch of text rows to trials in the workflow's own coding."""
 
-from collections.abc import Callable, Sequence
-from functools import reduce
-from typing import Any
-
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from twostep.data.cells import BLANKS, Cells, Mask, code, label, spellings
 from twostep.data.locate import Entry
 from twostep.data.problems import Problems, listing
+from twostep.data.rows import Columns, Rows, as_list, numbered
 from twostep.tasks.daw.data.settings import SCHEDULE
-
-type Columns = dict[str, NDArray[Any]]
 
 MISSED, UNKNOWN = 0, -1  # beside the codes 1, 2, ...
 CODED = ("choice1", "state", "choice2", "common")
@@ -23,35 +17,14 @@ MAPPING_REMEDY = (
 )
 
 
-def _as_list(values: object) -> list[object]:
-    return values if isinstance(values, list) else [values]
-
-
-def _numbered(names: NDArray[np.object_], known: dict[str, int]) -> NDArray[np.int32]:
-    index, distinct = pd.factorize(names)
-    return np.array([known.setdefault(name, len(known)) for name in distinct], np.int32)[index]
-
-
 class Decoder:
     """Decodes one data set's batches. A row with a fault is reported, and marked `faulty`."""
 
-    def __init__(
-        self,
-        entry: Entry,
-        file_fields: Sequence[dict[str, str]],
-        is_wanted: Callable[[str], bool],
-        problems: Problems,
-    ) -> None:
-        self.entry, self.file_fields, self.is_wanted = entry, file_fields, is_wanted
-        self.problems = problems
-        self.columns = {role: str(name) for role, name in entry["columns"].items()}
-        self.markers = _as_list(entry.get("missed", []))
+    def __init__(self, entry: Entry, rows: Rows, problems: Problems) -> None:
+        self.entry, self.rows, self.columns, self.problems = entry, rows, rows.columns, problems
+        self.markers = as_list(entry.get("missed", []))
         self.codes = {role: self._codes(role) for role in CODED if role in self.columns}
-        self.subjects: dict[str, int] = {}
-        self.sessions: dict[str, int] = {}
         self.keys: dict[str, int] = {}
-        self.left_out: set[str] = set()
-        self.filtered = 0
 
     def _declared(self, role: str) -> list[object]:
         return list(self.entry.get("codes", {}).get(role, [1, 2]))
@@ -59,7 +32,7 @@ class Decoder:
     def _codes(self, role: str) -> dict[str, int]:
         known: dict[str, int] = {}
         for number, declared in enumerate(self._declared(role), start=1):
-            for spelling in (s for value in _as_list(declared) for s in spellings(value)):
+            for spelling in (s for value in as_list(declared) for s in spellings(value)):
                 if known.setdefault(spelling, number) != number:
                     self.problems.add(f"codes.{role} lists '{spelling}' twice.", "Remove one.")
         markers = {spelling for marker in self.markers for spelling in spellings(marker)}
@@ -69,47 +42,6 @@ class Decoder:
                 "Where it marks a miss in one column only, use `missed_when: {column: [value]}`.",
             )
         return dict.fromkeys([*BLANKS, *markers], MISSED) | known
-
-    def _matches(self, cells: Cells, key: str) -> list[Mask]:
-        conditions = {str(name): values for name, values in self.entry.get(key, {}).items()}
-        return [cells.among(c, _as_list(v)) for c, v in conditions.items() if c in cells.text]
-
-    def _any(self, cells: Cells, key: str) -> Mask:
-        return reduce(np.logical_or, self._matches(cells, key), np.zeros(len(cells), bool))
-
-    def _names(self, cells: Cells, role: str) -> NDArray[np.object_]:
-        if self.columns.get(role) not in cells.text:
-            index, files = pd.factorize(cells.file)
-            names = [self.file_fields[file].get(role, "1") for file in files.tolist()]
-            return np.array(names, dtype=object).take(index)
-        return cells.map(self.columns[role], label, object)
-
-    def _select(self, cells: Cells) -> None:
-        kept = ~self._any(cells, "drop_rows")
-        kept = reduce(np.logical_and, self._matches(cells, "keep_rows"), kept)
-        self.filtered += int((~kept).sum())
-        cells.keep(kept)
-        index, subjects = pd.factorize(self._names(cells, "subject"))
-        wanted = np.array([not name or self.is_wanted(name) for name in subjects], dtype=bool)
-        self.left_out.update(subjects[~wanted])
-        cells.keep(wanted[index])
-
-    def _identify(self, cells: Cells) -> tuple[Columns, Mask]:
-        found: Columns = {"file": cells.file, "row": cells.row}
-        sound = np.ones(len(cells), bool)
-        remedy = "Fill them in. Leave out rows that are no trials with `keep_rows` or `drop_rows`."
-        for role, known in (("subject", self.subjects), ("session", self.sessions)):
-            names = self._names(cells, role)
-            cells.report(names == "", self.columns.get(role, ""), "has empty cells", remedy)
-            found[role], sound = _numbered(names, known), sound & (names != "")
-        trial = cells.row.astype(float)
-        if (column := self.columns.get("trial")) in cells.text:
-            trial = cells.numbers(column, sound, remedy)
-            odd = (trial % 1 > 0) | (np.abs(trial) > 1e9)
-            cells.report(odd, column, "must count trials in whole numbers", remedy)
-            sound &= ~odd & ~np.isnan(trial)
-        found["trial"] = np.where(sound, trial, 0).astype(np.int32)
-        return found, sound
 
     def _coded(self, cells: Cells, role: str, rows: Mask) -> NDArray[np.int8]:
         column, known = self.columns[role], self.codes[role]
@@ -125,14 +57,14 @@ class Decoder:
 
     def _choices(self, cells: Cells, subjects: Mask) -> Columns:
         """`subjects` marks the rows of those who are listed as having the swapped mapping."""
-        flagged = self._any(cells, "missed_when")
+        flagged = self.rows.matching(cells, "missed_when")
         coded = {role: self._coded(cells, role, ~flagged) for role in self.codes}
         responses = [coded[role] for role in ("choice1", "state", "choice2") if role in coded]
         missed = flagged | np.any([values == MISSED for values in responses], axis=0)
         faulty = ~missed & np.any([values == UNKNOWN for values in coded.values()], axis=0)
         played = ~missed & ~faulty
 
-        swapped = subjects | self._any(cells, "swapped_when")
+        swapped = subjects | self.rows.matching(cells, "swapped_when")
         choice1, choice2 = (
             np.where(swapped, 3 - coded["choice1"], coded["choice1"]),
             coded["choice2"],
@@ -169,7 +101,7 @@ class Decoder:
             f"If such a cell marks a missed trial, add `missed_when: {{{column}: [the value]}}`."
         )
         if labels := self.entry.get("codes", {}).get("reward"):
-            lost, won = (cells.among(column, _as_list(values)) for values in labels)
+            lost, won = (cells.among(column, as_list(values)) for values in labels)
             reward = np.select([played & lost, played & won], [low, high], np.nan)
             cells.report(played & ~lost & ~won, column, "has undeclared codes", remedy)
         else:
@@ -190,24 +122,18 @@ class Decoder:
             remedy = "Fill them in, or remove the schedule from `columns`."
             found[role] = cells.numbers(self.columns[role], played, remedy)
         if "key1" in self.columns:
-            found["key1"] = _numbered(cells.map(self.columns["key1"], code, object), self.keys)
+            found["key1"] = numbered(cells.map(self.columns["key1"], code, object), self.keys)
         return found
 
-    def decode(self, cells: Cells) -> Columns:
-        absent = [name for name in self.columns.values() if name not in cells.text]
-        self._select(cells)
-        if absent:
-            self._check_the_rest(cells)
+    def __call__(self, cells: Cells, found: Columns) -> Columns:
+        if not set(self.columns.values()) <= set(cells.text):
+            # The missing column has been reported. The codes in the others can still be checked.
+            for role in (role for role in self.codes if self.columns[role] in cells.text):
+                self._coded(cells, role, ~self.rows.matching(cells, "missed_when"))
             return {}
-        found, sound = self._identify(cells)
-        listed = [self.subjects.get(label(s), -1) for s in self.entry.get("swapped_subjects", [])]
+        swapped = self.entry.get("swapped_subjects", [])
+        listed = [self.rows.subjects.get(label(subject), -1) for subject in swapped]
         found |= self._choices(cells, np.isin(found["subject"], listed))
         found |= self._measures(cells, ~found["missed"] & ~found["faulty"])
         found["faulty"] |= ~found["missed"] & np.isnan(found["reward"])
-        return {name: values[sound] for name, values in found.items()}
-
-    def _check_the_rest(self, cells: Cells) -> None:
-        """A missing column has been reported. The codes in the others can still be checked."""
-        for role in self.codes:
-            if self.columns[role] in cells.text:
-                self._coded(cells, role, ~self._any(cells, "missed_when"))
+        return found

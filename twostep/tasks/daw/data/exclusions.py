@@ -1,6 +1,5 @@
 """Each subject's data quality, and the trials and subjects that the study's rules leave out."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,8 @@ from numpy.typing import NDArray
 
 from twostep.data.cells import Mask
 from twostep.data.locate import Entry
+from twostep.data.order import run_starts
 from twostep.errors import InputError
-from twostep.tasks.daw.data.validate import run_starts
 
 FAST_MS = 150
 RULES = {
@@ -114,15 +113,7 @@ def _reason(subject: Any, rules: Entry) -> str:
     return "; ".join(reasons)
 
 
-def exclusion_log(
-    table: pd.DataFrame, usable: Mask, subjects: Mapping[str, str], rules: Entry
-) -> pd.DataFrame:
-    """Each subject left out, and each trial dropped from the others."""
-    dropped = table.loc[~usable, ["subject", "session", "trial", "missed"]]
-    dropped = dropped[~dropped["subject"].isin(list(subjects))]
+def dropped_trials(table: pd.DataFrame, rows: Mask, rules: Entry) -> pd.DataFrame:
+    dropped = table.loc[rows, ["subject", "session", "trial", "missed"]]
     fast = f"response under {rules.get('fast_ms', FAST_MS):g} ms"
-    dropped["reason"] = dropped.pop("missed").map({True: "missed response", False: fast})
-    whole = pd.DataFrame({"subject": list(subjects), "reason": list(subjects.values())})
-    kinds = {"subject": "str", "session": "str", "trial": "Int64"}
-    log = pd.concat([dropped.astype(kinds), whole.astype("str")], ignore_index=True)
-    return log.sort_values("subject", kind="stable", ignore_index=True)
+    return dropped.assign(reason=dropped["missed"].map({True: "missed response", False: fast}))

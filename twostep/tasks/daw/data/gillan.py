@@ -1,7 +1,7 @@
 """The files of Gillan et al. (2016): one per person, with no header, after a preamble."""
 
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import batched
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,8 @@ from typing import Any
 from twostep.data.cells import Cells, label
 from twostep.data.locate import Entry
 from twostep.data.problems import Problems
+from twostep.data.roster import Roster
+from twostep.data.rows import Rows
 from twostep.data.sheets import Sheet, positions, split_lines
 from twostep.data.table import BATCH, RawTrials, assemble
 from twostep.errors import InputError
@@ -80,9 +82,9 @@ class Experiment:
             if not started:
                 problems.add("Some files hold no trials.", "Download them again.", [str(member)])
 
-    def read(self, is_wanted: Callable[[str], bool], problems: Problems) -> RawTrials:
+    def read(self, roster: Roster, problems: Problems) -> RawTrials:
         sample = {label(row[0]) for row in self.questionnaires().select([self.id_column], problems)}
-        wanted = set(filter(is_wanted, sample))
+        wanted = set(filter(roster.admits, sample))
         if absent := sorted(wanted - set(self._tasks)):
             problems.add(
                 f"Some people in {self._report} have no task file.",
@@ -91,10 +93,9 @@ class Experiment:
             )
         subjects = sorted(wanted & set(self._tasks))
         files = [str(self._tasks[subject]) for subject in subjects]
-        decoder = Decoder(SETTINGS, [{"subject": s} for s in subjects], is_wanted, problems)
-        decoder.left_out |= sample - wanted
+        rows = Rows(SETTINGS, [{"subject": subject} for subject in subjects], roster)
         batches = (
-            Cells.of(rows, FIELDS, files, problems)
-            for rows in batched(self._trial_rows(subjects, problems), BATCH)
+            Cells.of(batch, FIELDS, files, problems)
+            for batch in batched(self._trial_rows(subjects, problems), BATCH)
         )
-        return assemble(batches, decoder, files)
+        return assemble(batches, rows, Decoder(SETTINGS, rows, problems), files)

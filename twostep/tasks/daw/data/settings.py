@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from twostep.data.locate import Entry, Places, data_folder, digest
-from twostep.errors import InputError
+from twostep.data.locate import Entry, Places, data_folder
 
 SCHEDULE = ("schedule1", "schedule2", "schedule3", "schedule4")
 
@@ -68,12 +67,7 @@ def trial_files(entry: Entry, places: Places) -> list[Path]:
 
 
 def input_digest(entry: Entry, study_folder: Path) -> list[str]:
-    """A value that changes whenever reading the entry could give another result."""
-    places = places_of(entry, study_folder)
-    try:
-        return [digest(trial_files(entry, places)), digest(places.side_files(entry))]
-    except (InputError, OSError):
-        return []  # not downloaded yet, or a fault that the reader will report
+    return places_of(entry, study_folder).digest(entry, trial_files)
 
 
 def _column_problems(entry: Entry) -> list[str]:

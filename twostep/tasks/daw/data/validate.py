@@ -1,8 +1,6 @@
 """Checks that span rows: do these trials belong to the task that the study file describes?"""
 
 import hashlib
-import json
-from collections import defaultdict
 from typing import Any, SupportsInt
 
 import numpy as np
@@ -12,7 +10,8 @@ from scipy.special import bdtr
 
 from twostep.data.cells import Mask
 from twostep.data.locate import Entry
-from twostep.data.problems import Problems, listing
+from twostep.data.order import ENOUGH_TRIALS, check_order, run_starts
+from twostep.data.problems import Problems
 from twostep.data.table import RawTrials
 from twostep.tasks.daw.data.decode import MAPPING_REMEDY
 
@@ -20,58 +19,7 @@ from twostep.tasks.daw.data.decode import MAPPING_REMEDY
 FALSE_ALARM = 1e-4
 # Tasks that replay one sequence of transitions to everyone miss their nominal share a little.
 SHARE_TOLERANCE = 0.03
-ENOUGH_TRIALS = 20  # below this, agreement or constancy may be chance
 ENOUGH_SUBJECTS = 5  # below this, everyone may keep to one option
-
-
-def run_starts(table: pd.DataFrame) -> Mask:
-    """Marks the first row of each subject's session."""
-    subject, session = (table[name].cat.codes.to_numpy() for name in ("subject", "session"))
-    return (np.diff(subject, prepend=-1) != 0) | (np.diff(session, prepend=-1) != 0)
-
-
-def _who(raw: RawTrials, position: SupportsInt) -> str:
-    position = int(position)
-    subject, session = (raw.table[name] for name in ("subject", "session"))
-    within = f", session '{session.iloc[position]}'" if len(session.cat.categories) > 1 else ""
-    return f"subject '{subject.iloc[position]}'{within} ({raw.place(position)})"
-
-
-def _check_numbering(raw: RawTrials, problems: Problems) -> None:
-    trial, later = raw.table["trial"].to_numpy(), ~run_starts(raw.table)
-    step = np.diff(trial, prepend=0)
-    if len(repeats := np.flatnonzero(later & (step == 0))):
-        problems.add(
-            "Some trials occur twice.",
-            "Remove the copies. If the count restarts, name the `session` column, or leave out "
-            "practice with `drop_rows`.",
-            (f"trial {trial[i]} of {_who(raw, i)}, also at {raw.place(i - 1)}" for i in repeats),
-            len(repeats),
-        )
-    elif later.sum() >= ENOUGH_TRIALS and not (later & (step == 1)).any():
-        problems.add(
-            f"No two trials have consecutive numbers (see {raw.place(int(later.argmax()))}).",
-            "Give as `trial` a column that counts trials in steps of 1.",
-        )
-
-
-def _check_ids(raw: RawTrials, entry: Entry, problems: Problems) -> None:
-    table = raw.table
-    spellings = defaultdict(list)
-    for subject in table["subject"].cat.categories:
-        spellings[subject.casefold()].append(subject)
-    if alike := [listing(names) for names in spellings.values() if len(names) > 1]:
-        problems.add("Some ids differ only in case.", "Spell each person's id one way.", alike)
-
-    starts = np.flatnonzero(np.diff(table["subject"].cat.codes, prepend=-1))
-    rows = np.diff(starts, append=len(table))
-    strays = starts[rows <= 2]
-    if len(strays) and rows.max() >= ENOUGH_TRIALS and "min_trials" not in entry.get("exclude", {}):
-        problems.add(
-            "Some ids occur in only one or two rows, and may be mistyped.",
-            "Correct them. If these people really stopped, add `exclude: {min_trials: 20}`.",
-            [_who(raw, start) for start in strays],
-        )
 
 
 def _check_copies(raw: RawTrials, played: Mask, problems: Problems) -> None:
@@ -86,7 +34,7 @@ def _check_copies(raw: RawTrials, played: Mask, problems: Problems) -> None:
             problems.add(
                 "Some subjects or sessions have identical trials.",
                 "One is probably a copy. Remove it, or list it in `exclude: {subjects: [...]}`.",
-                [f"{_who(raw, first)} and {_who(raw, start)}"],
+                [f"{raw.who(first)} and {raw.who(start)}"],
             )
 
 
@@ -113,7 +61,7 @@ def _check_transitions(raw: RawTrials, played: Mask, entry: Entry, problems: Pro
             f"Some subjects' shares of common transitions contradict {declared}.",
             f"Near {1 - declared:.0%}, their mapping is swapped: add `swapped_when` or "
             "`swapped_subjects`. Near 50%, choice1 may hold the screen side, not the option.",
-            (f"{_who(raw, starts[i])}: {hits[i] / trials[i]:.0%} of {trials[i]}" for i in odd),
+            (f"{raw.who(starts[i])}: {hits[i] / trials[i]:.0%} of {trials[i]}" for i in odd),
             len(odd),
         )
     by_choice = [played & (choice == option) for option in (1, 2)]
@@ -176,28 +124,9 @@ def _check_values(raw: RawTrials, played: Mask, entry: Entry, problems: Problems
             )
 
 
-def check_sessions(sessions: list[str], entry: Entry, problems: Problems) -> None:
-    line = f"`session_labels: {json.dumps(sessions, ensure_ascii=False)}`"
-    separate = entry.get("sessions") == "separate"
-    if len(sessions) > 1 and "sessions" not in entry:
-        problems.add(
-            f"There are several sessions: {listing(sessions)}.",
-            "To give each person one set of parameters for all of them, add `sessions: pooled`. "
-            f"For conditions such as drug and placebo, add `sessions: separate` and {line}.",
-        )
-    elif separate and len(sessions) < 2:
-        problems.add(
-            "`sessions: separate` needs two sessions or more.", "Name the `session` column."
-        )
-    elif separate and sorted(map(str, entry.get("session_labels", []))) != sessions:
-        problems.add("`session_labels` must list the sessions in the data.", f"Write {line}.")
-
-
 def validate(raw: RawTrials, entry: Entry, problems: Problems) -> None:
     played = ~(raw.table["missed"] | raw.table["faulty"]).to_numpy()
-    check_sessions(list(raw.table["session"].cat.categories), entry, problems)
-    _check_numbering(raw, problems)
-    _check_ids(raw, entry, problems)
+    check_order(raw, entry, problems)
     _check_copies(raw, played, problems)
     _check_transitions(raw, played, entry, problems)
     # Faulty rows may hold the values that these checks would miss.
