@@ -21,7 +21,8 @@ rule stay_regression:
         **CHOICES,
         covariates=LIKELIHOOD["covariates"],
     output:
-        OUT / "{dataset}/stay/regression.csv",
+        regression=OUT / "{dataset}/stay/regression.csv",
+        influence=OUT / "{dataset}/stay/influence.csv",
     log:
         LOGS / "{dataset}/stay_regression.log",
     conda:

@@ -71,7 +71,7 @@ def _behaviour(study: Study, main: list[str], full: list[str]) -> list[Section]:
         "Covariates in the stay regression",
         "stay:covariates",
         chosen,
-        files_of(chosen, *files),
+        files_of(chosen, *files, "stay/influence.csv"),
         (),
         ("stay_covariates",),
     )

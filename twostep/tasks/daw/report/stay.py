@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from twostep.analysis.classical import Z_95
+from twostep.analysis.influence import Finding, in_words, notable
 from twostep.analysis.verdicts import listed
 from twostep.report import marks, style
 from twostep.report.cells import count, estimate, estimates, number, p_value
@@ -27,6 +28,8 @@ MEANINGS = {
 }
 PLACES = np.array([0, 1, 2.4, 3.4])  # of the four cells, in pairs by reward
 SCORE_PLACES = np.array([0, 1.4])
+INTERVAL = ("estimate", "ci_low", "ci_high")
+MOST_IN_VERDICT = 4
 
 
 def stay_panels(
@@ -186,6 +189,33 @@ def _covariate_rows(results: Results, dataset: str) -> pd.DataFrame:
     )
 
 
+def _influence(results: Results, dataset: str, terms: pd.DataFrame) -> Iterator[Item]:
+    rows = notable(results.table(dataset, "stay/influence.csv"), ["term"])
+    if rows.empty:
+        if terms[["estimate", "boundary_estimate"]].notna().any(axis=None):
+            label = style.dataset_label(results, dataset)
+            yield Text(f"In {label}, no effect was found to rest on one person.")
+        return
+    rows = rows.merge(terms[["term", "on", "effect"]], on="term")
+    shown = rows[["term", "subject", "finding"]].assign(
+        **{
+            heading: list(map(estimate, *(rows[f"{name}{suffix}"] for name in INTERVAL)))
+            for heading, suffix in (("with them", ""), ("without them", "_without"))
+        }
+    )
+    names = "the effect on " + rows["on"].map(MEANINGS).str.lower() + " (" + rows["effect"] + ")"
+    sentences = list(
+        map(in_words, rows["finding"], names, rows["subject"], *shown.iloc[:, -2:].T.to_numpy())
+    )
+    if more := sentences[MOST_IN_VERDICT:]:
+        sentences[MOST_IN_VERDICT:] = [f"The table of influential people has {len(more)} more."]
+    if rows[["singular", "singular_without"]].any(axis=None):
+        sentences.append("Some of these fits are singular, so their intervals are only rough.")
+    yield Verdict(dataset, " ".join(sentences), warning=any(rows["finding"] != Finding.BORDERLINE))
+    caption = "Estimates with 95% intervals. stay/influence.csv has everyone who was tried."
+    yield Table(None, "Influential people", shown.assign(dataset=dataset), caption)
+
+
 def covariates(results: Results, section: Section) -> Iterator[Item]:
     tables = {dataset: _covariate_rows(results, dataset) for dataset in section.datasets}
     figure, blocks = marks.blocks(
@@ -205,10 +235,15 @@ def covariates(results: Results, section: Section) -> Iterator[Item]:
         ]
         findings = f"Effects on the reward × transition weight: {'; '.join(effects)}."
         yield _flagged(dataset, table, findings)
+        yield from _influence(results, dataset, table)
     caption = (
         "Change in each weight of the stay regression (log odds) for one SD of a numeric "
         "covariate, or between two groups, with its 95% interval. A point is filled where the "
         "interval excludes 0. The intervals are not adjusted for their number."
     )
     yield Figure("stay_covariates", "Effects on the stay regression", figure, caption)
-    yield Method("Subject covariates, centred and if numeric z-scored, interacted with every term.")
+    yield Method(
+        "Subject covariates, centred and if numeric z-scored, interacted with every term. Each "
+        "subject's influence on these effects was approximated, and the regression was refitted "
+        "without any subject who might have changed one."
+    )
