@@ -14,6 +14,7 @@ datasets:
       files:
         online_data_for_matlab.txt: d9a7f2a55fc4089478688c3995bcfeb5481b206a390dfd137f372aa5118df276
         mbmf_ages.csv: db13c42dc7b7603075f6aad004ca8e39e9c5fc65a9f8df061ef7339c6951ee11
+      remote: {online_data_for_matlab.txt: online_mat_files/online_data_for_matlab.txt}
     path: online_data_for_matlab.txt
     columns:
       subject: subject_id

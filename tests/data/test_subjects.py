@@ -108,7 +108,7 @@ def test_covariates_may_stand_in_the_trial_table(tmp_path):
         (PEOPLE.assign(days=PEOPLE.age * 365 + 2), ["age", "days"], "'days' is collinear"),
         (PEOPLE.assign(ill=[1, 0, 1, 0, 1, 1]), ["group", "ill"], "'ill' is collinear"),
         (PEOPLE.replace({30: None}), ["age"], "missing values.*row 3"),
-        (PEOPLE.replace({30: -99}), ["age"], "code for 'missing'.*row 3"),
+        (PEOPLE.replace({30: -99}), ["age"], "'s1' has age -99"),
         (PEOPLE.replace({30: "30 y"}), ["age"], "not numbers.*row 3"),
         (PEOPLE.replace({"Patient": "patiant"}), ["group"], "fewer than two.*'patiant'"),
         (pd.concat([PEOPLE, PEOPLE[:1].assign(age=21)]), ["age"], "repeats ids.*row 8"),

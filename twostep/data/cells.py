@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from twostep.data.problems import EXAMPLES, Problems
+from twostep.data.problems import Problems
 
 type Mask = NDArray[np.bool_]
 
+LONGEST_MS = 3_600_000  # no response takes longer
 BLANKS = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".")
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,2})?|[+-]?\d+,0{1,2}")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)\s(?=\d{3}(\D|$))")
@@ -26,6 +27,18 @@ _GROUPED = {
 def label(cell: object) -> str:
     """A name as the user wrote it, so that 007 stays 007."""
     return unicodedata.normalize("NFC", str(cell)).strip()
+
+
+def likeness(name: str) -> str:
+    """What stays of an id when a spreadsheet or a typist changes its case, zeros or decimals."""
+    return re.sub(r"(?<!\d)0+(?=\d)", "", re.sub(r"(?<=\d)[.,]0+$", "", name.casefold()))
+
+
+def look_alikes(names: Iterable[str]) -> list[list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name in sorted(names):
+        groups.setdefault(likeness(name), []).append(name)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def code(cell: object) -> str:
@@ -41,6 +54,12 @@ def spellings(declared: object) -> set[str]:
     if isinstance(declared, bool):
         return {"true", "yes", "on"} if declared else {"false", "no", "off"}
     return set(BLANKS) if code(declared) == "" else {code(declared)}
+
+
+def synonyms(declared: object) -> set[str]:
+    """As `spellings`, for a mark that programs write as either 1 and 0 or true and false."""
+    same = {"1": "true", "0": "false", "true": "1", "false": "0"}
+    return spellings(declared) | {same.get(code(declared), code(declared))}
 
 
 def _may_be_grouped(text: str) -> bool:
@@ -110,21 +129,25 @@ class Cells:
         return np.array([convert(cell) for cell in distinct], dtype=dtype)[index]
 
     def among(self, column: str, declared: Iterable[object]) -> Mask:
-        wanted = {spelling for value in declared for spelling in spellings(value)}
+        wanted = {spelling for value in declared for spelling in synonyms(value)}
         return self.map(column, lambda cell: code(cell) in wanted, bool)
 
-    def report(self, rows: Mask, column: str, fault: str, remedy: str) -> None:
-        if not rows.any():
-            return
+    def _places(self, rows: Mask, column: str) -> Iterator[str]:
         found = np.flatnonzero(rows)
         # Show different values before repeats of one.
         repeats = pd.Series(self.text[column][found]).duplicated().to_numpy()
-        places = [
-            f"{self.files[self.file[i]]}, row {self.row[i]}, column '{column}': "
-            f"'{self.text[column][i][:60]}'"
-            for i in found[np.argsort(repeats, kind="stable")[:EXAMPLES]]
-        ]
-        self.problems.add(f"Column '{column}' {fault}.", remedy, places, len(found))
+        for i in found[np.argsort(repeats, kind="stable")]:
+            cell = self.text[column][i][:60]
+            yield f"{self.files[self.file[i]]}, row {self.row[i]}, column '{column}': '{cell}'"
+
+    def report(self, rows: Mask, column: str, fault: str, remedy: str) -> None:
+        if count := int(rows.sum()):
+            places = self._places(rows, column)
+            self.problems.add(f"Column '{column}' {fault}.", remedy, places, count)
+
+    def tolerate(self, rows: Mask, column: str, remedy: str) -> None:
+        if count := int(rows.sum()):
+            self.problems.tolerate(column, remedy, self._places(rows, column), count)
 
     def parse(self, column: str, rows: Mask) -> NDArray[np.float64]:
         """The chosen rows as numbers; NaN in other rows and for anything else."""
@@ -149,11 +172,8 @@ class Cells:
             values[rows] = [_number(text, decimal or ".") for text in texts]
         return np.where(np.isfinite(values), values, np.nan)
 
-    def numbers(self, column: str, rows: Mask, remedy: str, blank: bool = False) -> NDArray[Any]:
-        """As `parse`, but reports cells that are not numbers, unless they may be `blank`."""
+    def numbers(self, column: str, rows: Mask, remedy: str) -> NDArray[np.float64]:
+        """As `parse`, but reports cells that are not numbers."""
         values = self.parse(column, rows)
-        wrong = rows & np.isnan(values)
-        if blank:
-            wrong[wrong] = [code(cell) not in BLANKS for cell in self.text[column][wrong]]
-        self.report(wrong, column, "has cells that are not numbers", remedy)
+        self.report(rows & np.isnan(values), column, "has cells that are not numbers", remedy)
         return values

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from twostep.data.cells import BLANKS, Cells, code, label, spellings
+from twostep.data.cells import BLANKS, Cells, code, label, likeness, spellings
 from twostep.data.locate import Entry
+from twostep.data.outliers import marks_of_missing
 from twostep.data.problems import Problems, listing
 from twostep.data.sheets import Sheet, positions
 from twostep.files import TEXT_COLUMNS
 
 # Names that the result tables use for something else.
 RESERVED = (*TEXT_COLUMNS, "group_mean", "group_sd", "intercept", "reward", "transition")
-MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
-LEAVE_OUT = "or leave these people out with `exclude: {subjects: [...]}`."
+LEAVE_OUT = "leave these people out with `if_missing: exclude` under `covariates`."
 
 
-def _rows_of(cells: Cells, column: str, subjects: Sequence[str]) -> None:
+def _rows_of(cells: Cells, column: str, subjects: Sequence[str], may_lack: bool) -> None:
     """Keep the row of each subject, in their order."""
     ids = pd.Index(cells.map(column, label, object))
     repeated = ids.duplicated(keep=False) & ids.isin(subjects)
@@ -31,35 +31,21 @@ def _rows_of(cells: Cells, column: str, subjects: Sequence[str]) -> None:
             repeated & differs, column, "repeats ids with other values", "Keep one row each."
         )
     first = {name: row for row, name in reversed(list(enumerate(ids)))}
-    similar = {code(name): name for name in first}
-    absent = [
-        f"'{name}'" + (f" (the table has '{similar[code(name)]}')" if code(name) in similar else "")
-        for name in subjects
-        if name not in first
-    ]
-    if absent:
+    similar = {likeness(name): name for name in first}
+    absent = [name for name in subjects if name not in first]
+    if misspelt := [name for name in absent if likeness(name) in similar]:
+        cells.problems.add(
+            f"Column '{column}' of {cells.files[0]} spells some ids differently from the trials.",
+            "Spell each person's id one way.",
+            (f"'{name}' (the table has '{similar[likeness(name)]}')" for name in misspelt),
+        )
+    if not may_lack and (absent := [name for name in absent if likeness(name) not in similar]):
         cells.problems.add(
             f"Some subjects are missing from column '{column}' of {cells.files[0]}.",
-            f"Add them, spelled as in the trials, {LEAVE_OUT}",
-            absent,
+            f"Add them, spelled as in the trials, or {LEAVE_OUT}",
+            (f"'{name}'" for name in absent),
         )
     cells.keep(np.array([first[name] for name in subjects if name in first], dtype=np.intp))
-
-
-def _numeric(cells: Cells, name: str, given: Any, settings: Entry) -> Any:
-    remedy = f"Correct them. If it names groups, add `levels: {{{name}: [reference, other]}}`."
-    values = cells.numbers(name, given, remedy)
-    suspect = np.isin(values, MISSING_CODES)
-    rest = values[~suspect & ~np.isnan(values)]
-    if "missing" not in settings and len(rest) > 2:
-        beyond = np.maximum(rest.min() - values, values - rest.max())
-        cells.report(
-            suspect & (beyond > np.ptp(rest)),
-            name,
-            "has outlying values that look like a code for 'missing'",
-            f"If they are real, add `missing: []` to `covariates`. Else fill them in, {LEAVE_OUT}",
-        )
-    return values
 
 
 def _categorical(cells: Cells, name: str, given: Any, levels: list[object] | None) -> Any:
@@ -85,33 +71,48 @@ def _categorical(cells: Cells, name: str, given: Any, levels: list[object] | Non
     return pd.Categorical(np.array([*names, None], dtype=object)[index], list(dict.fromkeys(names)))
 
 
+def _values(cells: Cells, name: str, settings: Entry) -> Any:
+    """One column as numbers or as categories, blank where a value is missing."""
+    levels, marks = settings.get("levels", {}).get(name), marks_of_missing(settings, name)
+    blanks = (set(BLANKS) - {code(level) for level in levels or []}) | set(map(code, marks))
+    given = ~np.isin(cells.map(name, code, object), list(blanks))
+    # 12 kg and 1.5% are faulty numbers, not the names of groups.
+    numeric = any(code(cell).lstrip("+-.$€£(")[:1].isdigit() for cell in cells.text[name][given])
+    if levels is None and numeric:
+        remedy = f"Correct them. If it names groups, add `levels: {{{name}: [reference, other]}}`."
+        values = cells.numbers(name, given, remedy)
+        given &= np.isnan(values) | ~np.isin([code(value) for value in values], list(blanks))
+        values = np.where(given, values, np.nan)
+    else:
+        values = _categorical(cells, name, given, levels)
+    if settings.get("if_missing") != "exclude":
+        remedy = (
+            f"Fill in the true values, or {LEAVE_OUT} Only if such a cell is the name of a real "
+            "group, list it under `levels`."
+        )
+        cells.report(~given, name, "has missing values", remedy)
+    return values
+
+
 def read_people(
     sheet: Sheet, settings: Entry, names: Sequence[str], subjects: Sequence[str], problems: Problems
-) -> pd.DataFrame:
-    """The named columns for these subjects, each as numbers or as categories."""
-    wanted = list(dict.fromkeys([settings["subject"], *names]))
+) -> tuple[pd.DataFrame, list[str]]:
+    """The named columns for these subjects, and the ids of everyone in the table."""
+    column = settings["subject"]
+    for key in ("levels", "missing", "confirmed"):
+        if isinstance(own := settings.get(key), dict) and (unused := own.keys() - {*names}):
+            fault = f"covariates.{key}: {listing(sorted(unused))} is not among `columns`."
+            problems.add(fault, "Correct its name, or add it there.")
+    wanted = list(dict.fromkeys([column, *names]))
     rows = [(*row, 0) for row in sheet.select(wanted, problems)]
-    if not positions(sheet.header, settings["subject"]):
-        return pd.DataFrame()
+    if not positions(sheet.header, column):
+        return pd.DataFrame(), []
     cells = Cells.of(rows, wanted, [str(sheet.file)], problems)
     cells.separator, cells.decimal = sheet.separator, settings.get("decimal")
-    _rows_of(cells, settings["subject"], subjects)
-
-    people = pd.DataFrame(index=cells.map(settings["subject"], label, object))
-    for name in (name for name in names if positions(sheet.header, name)):
-        levels = settings.get("levels", {}).get(name)
-        blanks = set(BLANKS) - {code(level) for level in levels or []}
-        blanks |= {code(marker) for marker in settings.get("missing", [])}
-        given = ~np.isin(cells.map(name, code, object), list(blanks))
-        remedy = f"Fill them in, list the value under `levels` if it names a group, {LEAVE_OUT}"
-        cells.report(~given, name, "has missing values", remedy)
-        # 12 kg and 1.5% are faulty numbers, not the names of groups.
-        has_numbers = any(code(cell).lstrip("+-.$€£(")[:1].isdigit() for cell in cells.text[name])
-        if levels is None and has_numbers:
-            people[name] = _numeric(cells, name, given, settings)
-        else:
-            people[name] = _categorical(cells, name, given, levels)
-    return people
+    everyone = list(pd.unique(cells.map(column, label, object)))
+    _rows_of(cells, column, subjects, settings.get("if_missing") == "exclude")
+    columns = {n: _values(cells, n, settings) for n in names if positions(sheet.header, n)}
+    return pd.DataFrame(columns, index=cells.map(column, label, object)), everyone
 
 
 def _columns_of(name: str, values: pd.Series, problems: Problems) -> tuple[Entry, Entry]:
@@ -120,6 +121,8 @@ def _columns_of(name: str, values: pd.Series, problems: Problems) -> tuple[Entry
     if values.nunique() < 2:
         problems.add(f"Covariate '{name}' is the same for all kept subjects.", "Remove it.")
         return {}, {}
+    if not isinstance(values.dtype, pd.CategoricalDtype) and values.nunique() == 2:
+        values = values.astype("category").cat.rename_categories(code)
     if not isinstance(values.dtype, pd.CategoricalDtype):
         mean, sd = values.mean(), values.std(ddof=1)
         return {name: (values - mean) / sd}, {"kind": "numeric", "mean": mean, "sd": sd}
@@ -127,7 +130,9 @@ def _columns_of(name: str, values: pd.Series, problems: Problems) -> tuple[Entry
     if rare := list(counts.index[counts < 2]):
         problems.add(
             f"Covariate '{name}' has fewer than two kept subjects at {listing(rare)}.",
-            f"Correct the spelling or `levels`, merge the level with another, {LEAVE_OUT}",
+            "Correct the table or `levels`. If it marks a missing value, list it under `missing`. "
+            "Else merge the level with another, or list the person in `exclude.subjects`.",
+            [f"subject '{who}': '{level}'" for who, level in values[values.isin(rare)].items()],
         )
         return {}, {}
     levels = list(counts.index)

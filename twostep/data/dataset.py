@@ -8,10 +8,19 @@ import pandas as pd
 
 from twostep.data.covariates import design, possible_groups, read_people
 from twostep.data.locate import Entry, Places, sha256
-from twostep.data.problems import Problems
+from twostep.data.outliers import check_outliers
+from twostep.data.problems import Problems, listing
 from twostep.data.roster import Roster
 from twostep.data.sheets import Sheet, open_sheet
 from twostep.data.subsample import BALANCE_COLUMNS, draw_subsample
+
+EXCLUSION_COLUMNS = {
+    "subject": "str",
+    "session": "str",
+    "trial": "Int64",
+    "reason": "str",
+    "file": "str",
+}
 
 
 @dataclass
@@ -32,6 +41,11 @@ class Intake:
         self.problems, self.roster = Problems(name), Roster.of(entry, places)
         self.inputs = {str(file): sha256(file) for file in (*files, *places.side_files(entry))}
         self.notes = ["These data are simulated."] if entry.get("simulated") else []
+        self.unread = places.unread(entry, files)
+        # Each file that is left out, with the subject whose it is, if known, and the reason.
+        self.skipped: dict[str, tuple[str | None, str]] = dict.fromkeys(
+            self.unread, (None, "not among the files that path names")
+        )
         self.own_people: tuple[Callable[[], Sheet], str] | None = None  # a table and its id column
         matched = entry.get("subsample", {}).get("match_on", [])
         self._matched = [matched] if isinstance(matched, str) else matched
@@ -50,28 +64,51 @@ class Intake:
             else:
                 file = self.places.file(settings["path"])
                 sheet = open_sheet(file, [settings["subject"], *names], settings)
-            return read_people(sheet, settings, names, subjects, self.problems)
+            people, everyone = read_people(sheet, settings, names, subjects, self.problems)
+            if idle := sorted(set(everyone) - self.roster.found - {""}):
+                self.notes.append(f"The covariate table has ids without trials: {listing(idle)}.")
+            return people
         return pd.DataFrame()
+
+    def _lacking(self, people: pd.DataFrame, subjects: list[str]) -> dict[str, str]:
+        """Why each of these subjects lacks what the covariates need."""
+        self.problems.refuse()
+        gaps = people.isna()
+        absent = dict.fromkeys({*subjects} - {*people.index}, "not in the covariate table")
+        return absent | {
+            str(subject): f"no value for covariate {listing(people.columns[row])}"
+            for subject, row in gaps[gaps.any(axis=1)].iterrows()
+        }
 
     def choose(self, quality: pd.DataFrame, seed: int = 0) -> list[str]:
         """The subjects to analyse. In `quality`, all others have or gain a `reason`."""
-        subjects = list(quality.loc[quality["reason"] == "", "subject"])
-        if not subjects:
-            reasons = (f"'{row.subject}': {row.reason}" for row in quality.itertuples())
-            self.problems.add("Every subject is excluded.", "Check `exclude`.", reasons)
+
+        def remaining(leaving: dict[str, str]) -> list[str]:
+            quality["reason"] = list(map(leaving.get, quality["subject"], quality["reason"]))
+            if (quality["reason"] != "").all():
+                reasons = (f"'{row.subject}': {row.reason}" for row in quality.itertuples())
+                self.problems.add("Every subject is excluded.", "Check these reasons.", reasons)
+            return list(quality.loc[quality["reason"] == "", "subject"])
+
+        settings, subjects = self.entry.get("covariates", {}), remaining({})
         people = self.people(subjects)
+        if settings.get("if_missing") == "exclude":
+            subjects = remaining(self._lacking(people, subjects))
+            people = people.loc[subjects]
         if "subsample" in self.entry:
+            check_outliers(people.filter(self._matched), settings, self.problems)
             self.problems.refuse()
             size = self.entry["subsample"]["n"]
-            subjects, self._balance, note = draw_subsample(people, size, self._matched, seed)
-            passed_over = (quality["reason"] == "") & ~quality["subject"].isin(subjects)
-            quality.loc[passed_over, "reason"] = "not drawn for the subsample"
+            drawn, self._balance, note = draw_subsample(people, size, self._matched, seed)
+            subjects = remaining(
+                dict.fromkeys({*subjects} - {*drawn}, "not drawn for the subsample")
+            )
             people = people.loc[subjects]
             self.notes.append(note)
         if 0 < len(people) == len(subjects):  # else a problem has been reported
-            wanted = [c for c in self.entry.get("covariates", {}).get("columns", []) if c in people]
-            self._covariates, self._described = design(people[wanted], self.problems)
-            self.notes += possible_groups(people[wanted])
+            people = people.filter(settings.get("columns", []))
+            self.notes += check_outliers(people, settings, self.problems) + possible_groups(people)
+            self._covariates, self._described = design(people, self.problems)
         self.problems.refuse()
         quality["excluded"] = quality["reason"] != ""
         quality.loc[quality["excluded"], "kept"] = 0
@@ -83,10 +120,13 @@ class Intake:
         """`dropped` has single trials with their reasons, and `record` what is the task's own."""
         self.problems.refuse()
         reasons = self.roster.left_out | dict(quality[["subject", "reason"]].to_numpy())
-        whole = pd.DataFrame([r for r in reasons.items() if r[1]], columns=["subject", "reason"])
-        kinds = {"subject": "str", "session": "str", "trial": "Int64", "reason": "str"}
+        whole: list[tuple[str | None, ...]] = [
+            (who, why, None) for who, why in reasons.items() if why
+        ]
+        whole += [(who, why, file) for file, (who, why) in self.skipped.items()]
+        parts = dropped, pd.DataFrame(whole, columns=["subject", "reason", "file"])
         log = pd.concat(
-            part.reindex(columns=list(kinds)).astype(kinds) for part in (dropped, whole)
+            p.reindex(columns=[*EXCLUSION_COLUMNS]).astype(EXCLUSION_COLUMNS) for p in parts
         )
         common = {
             "name": self.name,

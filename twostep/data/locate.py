@@ -4,8 +4,9 @@ import glob
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,10 +27,32 @@ def sha256(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def digest(files: Iterable[Path]) -> str:
-    """Changes with the files' names and contents, and not with their dates or whereabouts."""
-    listing = sorted((file.name, sha256(file)) for file in files)
+def short_names(files: Sequence[Path], depth: int = 1) -> list[str]:
+    """Each file with the folders that tell it from the others, in at least `depth` parts."""
+    shared = len(Path(os.path.commonpath(files)).parts) if files else 0
+    return ["/".join(file.parts[min(shared - len(file.parts), -depth) :]) for file in files]
+
+
+def digest(files: Sequence[Path], depth: int = 1) -> str:
+    """Changes with the files' contents and short names, and not with their dates or whereabouts."""
+    listing = sorted(zip(short_names(files, depth), map(sha256, files), strict=True))
     return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
+
+
+def _expanded(path: str) -> str:
+    if path.startswith("$TWOSTEP_DATA/"):
+        return str(data_folder() / path.removeprefix("$TWOSTEP_DATA/"))
+    return path
+
+
+def _surroundings(path: str, folder: Path) -> tuple[Path, str]:
+    """The folder that a path searches, and a glob for all that a looser path would find there."""
+    given = Path(path).expanduser()
+    if (folder / given).exists():
+        return folder / given, "**"
+    fixed = list(takewhile(lambda part: not glob.has_magic(part), given.parts))
+    loose = ["**" if part == "**" else "*" for part in given.parts[len(fixed) :]]
+    return folder.joinpath(*fixed), "/".join(loose)
 
 
 def _matches(path: str, folder: Path, deep: bool) -> list[Path]:
@@ -56,8 +79,7 @@ class Places:
 
     def files(self, path: str, deep: bool = False) -> list[Path]:
         """The files that a file, folder or glob names. `deep` takes a folder's subfolders too."""
-        if path.startswith("$TWOSTEP_DATA/"):
-            path = str(data_folder() / path.removeprefix("$TWOSTEP_DATA/"))
+        path = _expanded(path)
         if self.downloaded and (found := _matches(path, self.downloaded, deep)):
             return found
         folders = list(dict.fromkeys(folder.resolve() for folder in self.folders))
@@ -67,8 +89,9 @@ class Places:
             where = "" if Path(path).is_absolute() else f" in {searched}"
             raise InputError(f"Found no data file at '{path}'{where}. Correct the path.")
         first, *others = candidates
+        depth = sum(part != ".." for part in Path(path).parts)
         for other in others:
-            if other != first and digest(other) != digest(first):
+            if other != first and digest(other, depth) != digest(first, depth):
                 raise InputError(
                     f"'{path}' exists in both {folders[0]} and {folders[1]}, and the two differ. "
                     "Give the full path, or remove one."
@@ -86,9 +109,34 @@ class Places:
         paths = [entry.get("subjects"), entry.get("covariates", {}).get("path")]
         return [self.file(path) for path in paths if isinstance(path, str)]
 
+    def unread(self, entry: Entry, files: Sequence[Path]) -> dict[str, Path]:
+        """The other files where the entry's folder or glob looks, by their names from there."""
+        path = entry.get("path", self.downloaded)
+        if not path or not files:
+            return {}
+        starts = [*filter(None, [self.downloaded]), *(each.resolve() for each in self.folders)]
+        searched = (_surroundings(_expanded(str(path)), start) for start in starts)
+        root, pattern = next((s for s in searched if files[0].is_relative_to(s[0])), (files[0], ""))
+        used = {file.resolve() for file in (*files, *self.side_files(entry))}
+        names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+        found = {Path(name).as_posix(): root / name for name in sorted(names)}
+        # Data may lie beside study files and results, which change from run to run.
+        results = [s / "results" for s in starts if not root.is_relative_to(s / "results")]
+        return {
+            name: file
+            for name, file in found.items()
+            if file.is_file()
+            and not (file.name.startswith("~$") or file.suffix in (".yaml", ".yml"))
+            and not any(map(file.is_relative_to, results))
+            and file.resolve() not in used
+        }
+
     def digest(self, entry: Entry, trial_files: Callable[[Entry, Self], list[Path]]) -> list[str]:
         """A value that changes whenever reading the entry could give another result."""
         try:
-            return [digest(trial_files(entry, self)), digest(self.side_files(entry))]
+            files, depth = trial_files(entry, self), entry.get("file_name", "").count("/") + 1
+            unread = hashlib.sha256(json.dumps(list(self.unread(entry, files))).encode())
+            sides = [digest([file]) for file in self.side_files(entry)]
+            return [digest(files, depth), unread.hexdigest(), *sides]
         except (InputError, OSError):
             return []  # not downloaded yet, or a fault that the reader will report

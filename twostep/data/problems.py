@@ -1,5 +1,6 @@
 """Collecting what is wrong with a data set, so that the user hears all of it at once."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,6 +9,11 @@ from itertools import islice
 from twostep.errors import InputError
 
 EXAMPLES = 5  # places shown for each kind of fault
+LOGGED = 10_000
+# Faulty cells that a column may have if the analysis can do without them.
+FEW_GLITCHES, SHARE_OF_GLITCHES = 3, 0.01
+
+log = logging.getLogger(__name__)
 
 
 def listing(items: Iterable[object], most: int = 12) -> str:
@@ -27,6 +33,7 @@ class Problems:
     def __init__(self, dataset: str) -> None:
         self._dataset = dataset
         self._faults: dict[str, _Fault] = {}
+        self._glitches: dict[str, _Fault] = {}
 
     def __bool__(self) -> bool:
         return bool(self._faults)
@@ -39,6 +46,27 @@ class Problems:
         known = self._faults.setdefault(fault, _Fault(remedy))
         known.count += count
         known.places += islice(places, EXAMPLES - len(known.places))
+
+    def tolerate(self, column: str, remedy: str, places: Iterable[str], count: int) -> None:
+        """Note faulty cells that the analysis can do without. `settle` decides on them."""
+        known = self._glitches.setdefault(column, _Fault(remedy))
+        known.count += count
+        known.places += islice(places, LOGGED - len(known.places))
+
+    def settle(self, trials: int) -> list[str]:
+        """Refuse each column with many faulty cells, and give a note on those with a few."""
+        notes = []
+        for column, found in self._glitches.items():
+            if found.count > max(FEW_GLITCHES, SHARE_OF_GLITCHES * trials):
+                fault = f"Column '{column}' has too many impossible values to be trusted."
+                self.add(fault, found.remedy, found.places, found.count)
+                continue
+            log.warning("These cells count as unknown:\n%s", "\n".join(found.places))
+            notes.append(
+                f"Column '{column}' has an impossible value in {found.count:,} of {trials:,} "
+                "trials, where it counts as unknown. The trials are kept."
+            )
+        return notes
 
     @contextmanager
     def collecting(self) -> Iterator[None]:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from twostep.data.cells import label
+from twostep.data.cells import label, look_alikes
 from twostep.data.locate import Entry, Places
-from twostep.data.problems import Problems
+from twostep.data.problems import Problems, listing
 from twostep.data.sheets import text_lines
 
 
@@ -39,3 +39,9 @@ class Roster:
                     "Spell each id as the data do, or remove it.",
                     [f"'{name}'" for name in unknown],
                 )
+        if alike := [ids for ids in look_alikes(self.found) if set(ids) - self.left_out.keys()]:
+            problems.add(
+                "Some ids differ only in case, by leading zeros or by '.0'.",
+                "Spell each person's id one way. If they are different people, rename one.",
+                map(listing, alike),
+            )

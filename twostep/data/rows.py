@@ -8,11 +8,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from twostep.data.cells import Cells, Mask, label
+from twostep.data.cells import Cells, Mask, code, label, synonyms
 from twostep.data.locate import Entry
+from twostep.data.problems import Problems, listing
 from twostep.data.roster import Roster
 
 type Columns = dict[str, NDArray[Any]]
+
+SHOWN = 12  # values of a column, in a message
+FILTERED = "no row is left by keep_rows or drop_rows"
+
+
+def rules_of(entry: Entry) -> list[tuple[str, str, list[object]]]:
+    """Each key such as `drop_rows` or `missed_when`, with a column and the values that match."""
+    keys = [key for key in entry if key.endswith(("_rows", "_when"))]
+    return [(key, str(c), as_list(values)) for key in keys for c, values in entry[key].items()]
 
 
 def as_list(values: object) -> list[object]:
@@ -33,6 +43,9 @@ class Rows:
         self.subjects: dict[str, int] = {}
         self.sessions: dict[str, int] = {}
         self.filtered = 0
+        self.emptied: dict[int, bool] = {}  # for each file, whether the filter took all its rows
+        self._stayed: set[str] = set()
+        self._seen: dict[str, set[str]] = {}  # in each column of a rule, enough values to judge it
 
     def _matches(self, cells: Cells, key: str) -> list[Mask]:
         conditions = {str(name): values for name, values in self.entry.get(key, {}).items()}
@@ -48,14 +61,45 @@ class Rows:
             return np.array(names, dtype=object).take(index)
         return cells.map(self.columns[role], label, object)
 
+    def _observe(self, cells: Cells) -> None:
+        for _, column, values in rules_of(self.entry):
+            seen = self._seen.setdefault(column, set())
+            present = set(map(code, pd.unique(cells.text.get(column, np.array([])))))
+            seen |= present & {spelling for value in values for spelling in synonyms(value)}
+            seen.update(sorted(present)[: SHOWN + 1])
+
     def select(self, cells: Cells) -> None:
+        self._observe(cells)
         kept = ~self.matching(cells, "drop_rows")
         kept = reduce(np.logical_and, self._matches(cells, "keep_rows"), kept)
         self.filtered += int((~kept).sum())
-        cells.keep(kept)
+        self.emptied = dict.fromkeys(pd.unique(cells.file).tolist(), True) | self.emptied
+        self.emptied |= dict.fromkeys(pd.unique(cells.file[kept]).tolist(), False)
         index, subjects = pd.factorize(self._names(cells, "subject"))
         wanted = np.array([not name or self.roster.admits(name) for name in subjects], dtype=bool)
-        cells.keep(wanted[index])
+        self._stayed.update(subjects[pd.unique(index[kept])])
+        cells.keep(kept & wanted[index])
+
+    def vanished(self) -> dict[str, str]:
+        """The subjects all of whose rows the filter took, with that reason."""
+        return dict.fromkeys(self.roster.found - self._stayed - {*self.roster.left_out}, FILTERED)
+
+    def check_rules(self, problems: Problems) -> list[str]:
+        """Refuse a rule that does nothing. Where that may be meant, give a note."""
+        notes = []
+        for key, column, values in rules_of(self.entry):
+            seen = self._seen.get(column, set())
+            idle = [value for value in values if not synonyms(value) & seen]
+            if len(seen) > 1 and len(idle) == len(values):
+                more = " and others" if len(seen) > SHOWN else ""
+                problems.add(
+                    f"`{key}` matches no row: column '{column}' never holds {listing(values)}.",
+                    "Write the value as the files do. Remove the rule only if no row should match.",
+                    [f"It holds {listing(sorted(seen)[:SHOWN])}{more}."],
+                )
+            elif idle:
+                notes.append(f"`{key}` lists {listing(idle)}, which column '{column}' never holds.")
+        return notes
 
     def identify(self, cells: Cells) -> tuple[Columns, Mask]:
         found: Columns = {"file": cells.file, "row": cells.row}

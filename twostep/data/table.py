@@ -1,7 +1,8 @@
-"""Reading `format: table`: from files to one compact, sorted table of all their trials."""
+"""From files to one compact, sorted table of all their trials."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, SupportsInt
@@ -13,7 +14,7 @@ from tqdm import tqdm
 from twostep.data.cells import Cells, label
 from twostep.data.locate import Entry
 from twostep.data.problems import Problems
-from twostep.data.rows import Columns, Rows
+from twostep.data.rows import Columns, Rows, rules_of
 from twostep.data.sheets import open_sheet, positions
 from twostep.errors import InputError
 
@@ -54,15 +55,37 @@ def name_fields(file: Path, pattern: str) -> dict[str, str]:
     match = re.search(f"(?:^|/){expression}$", file.as_posix())
     if not match:
         raise InputError(
-            f"{file} does not fit `file_name: {pattern}`. Correct that, or narrow `path` to a glob."
+            f"{file} does not fit `file_name: {pattern}`. Correct the pattern or the name. "
+            "If the file holds no trials, narrow `path` to a glob."
         )
     return {role: label(text) for role, text in match.groupdict().items()}
 
 
 def wanted_columns(entry: Entry) -> list[str]:
-    conditions = [key for key in entry if key.endswith(("_rows", "_when"))]
-    names = [*entry["columns"].values(), *(n for key in conditions for n in entry.get(key, {}))]
+    names = [*entry["columns"].values(), *(column for _, column, _ in rules_of(entry))]
     return list(dict.fromkeys(map(str, names)))
+
+
+def check_size(files: Sequence[Path]) -> None:
+    """Counting lines is far quicker than reading them."""
+    rows = -len(files)  # each has a header
+    for file in files:
+        with suppress(OSError), file.open("rb") as stream:  # the reader explains a fault
+            while block := stream.read(1 << 22):
+                rows += block.count(b"\n") or block.count(b"\r")
+                if rows > MAX_ROWS:
+                    raise InputError(
+                        f"By {file} there are more than {MAX_ROWS:,} rows. Split the people "
+                        "between two data sets, each with files of its own."
+                    )
+
+
+def holds_trials(file: Path, entry: Entry) -> bool:
+    wanted = wanted_columns(entry)
+    with suppress(InputError):
+        header = open_sheet(file, wanted, entry).header
+        return 2 * sum(bool(positions(header, name)) for name in wanted) > len(wanted)
+    return False
 
 
 def batches(files: Sequence[Path], entry: Entry, problems: Problems) -> Iterator[Cells]:
@@ -90,7 +113,9 @@ def batches(files: Sequence[Path], entry: Entry, problems: Problems) -> Iterator
                 if len(rows) == BATCH:
                     yield batch()
             if empty:
-                problems.add("Some files hold no trials.", "Remove them.", [str(file)])
+                problems.add(
+                    "Some files hold no trials.", "Restore them, or narrow `path`.", [str(file)]
+                )
     if rows:
         yield batch()
 
@@ -110,11 +135,7 @@ def assemble(
     """`decode` adds the task's own columns to those that say whose trial each row is."""
     # A buffer grows in place; joining a list of arrays would hold the table in memory twice.
     buffers: dict[str, tuple[Any, bytearray]] = {}
-    total = 0
     for cells in batches:
-        total += len(cells)
-        if total > MAX_ROWS:
-            raise InputError(f"There are more than {MAX_ROWS:,} rows. Split the data set in two.")
         rows.select(cells)
         found, sound = rows.identify(cells)
         for name, values in decode(cells, found).items():

@@ -22,9 +22,10 @@ def _examples(subjects: pd.Series) -> str:
 
 def _counts(results: Results, source: str) -> dict[str, Any]:
     kept, quality = results.json(source, "dataset.json"), results.table(source, "quality.csv")
+    left_out = results.table(source, "exclusions.csv")["subject"].dropna()
     return {
         "dataset": source,
-        "subjects_read": len(quality),
+        "subjects_read": len({*quality["subject"], *left_out}),
         "subjects_kept": kept["subjects"],
         "kept_but_flagged": len(_flagged(quality)),
         "trials_read": int(quality["trials"].sum()),
@@ -44,13 +45,20 @@ def _by_rule(subjects: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
 
 
 def _exclusions(results: Results, source: str) -> Iterator[dict[str, Any]]:
-    dropped = results.table(source, "exclusions.csv")
+    dropped = results.table(source, "exclusions.csv").dropna(subset="subject")
     whole = dropped["trial"].isna()
     for reason, rows in dropped[~whole].groupby("reason"):
         size, who = count(len(rows), "trial"), count(rows["subject"].nunique(), "subject")
         yield {"dataset": source, "reason": reason, "left out": size, "who": who}
     for reason, subjects in _by_rule(dropped[whole]):
         size, who = count(len(subjects), "subject"), _examples(subjects)
+        yield {"dataset": source, "reason": reason, "left out": size, "who": who}
+
+
+def _files(results: Results, source: str) -> Iterator[dict[str, Any]]:
+    dropped = results.table(source, "exclusions.csv")
+    for reason, rows in dropped[dropped["subject"].isna()].groupby("reason"):
+        size, who = count(len(rows), "file"), _examples(rows["file"].astype("str"))
         yield {"dataset": source, "reason": reason, "left out": size, "who": who}
 
 
@@ -69,8 +77,8 @@ def _flags(results: Results, source: str) -> Iterator[dict[str, Any]]:
 def _description(results: Results, counts: dict[str, Any]) -> str:
     kind = "simulated agent" if results.simulated(counts["dataset"]) else "subject"
     return (
-        f"{count(counts['subjects_kept'], kind)} and {count(counts['trials_kept'], 'trial')} were "
-        f"analysed, of {counts['subjects_read']:,} and {counts['trials_read']:,} read."
+        f"{counts['subjects_kept']:,} of {count(counts['subjects_read'], kind)} were analysed, "
+        f"with {counts['trials_kept']:,} of the {count(counts['trials_read'], 'trial')} read."
     )
 
 
@@ -90,7 +98,10 @@ def _introduce(
         description += f" Covariates: {listed([_covariate(entry) for entry in covariates])}."
     description = " ".join([description, *record.get("notes", [])])
     flagged = counts["kept_but_flagged"]
-    yield Verdict(source, description + (f" Kept but flagged: {flagged:,}." if flagged else ""))
+    remarks = f" Kept but flagged: {flagged:,}." if flagged else ""
+    if files := [row["who"] for row in _files(results, source)]:
+        remarks += f" Files left out: {'; '.join(files)}."
+    yield Verdict(source, description + remarks)
     if exclusions:
         reasons = "; ".join(f"{row['left out']}, {row['reason']}" for row in exclusions)
         description += f" Left out: {reasons}."
@@ -106,9 +117,9 @@ def data_quality(results: Results, section: Section) -> Iterator[Item]:
 
     frame = pd.DataFrame(summary)
     shown = frame.rename(columns=lambda name: name.replace("_", " "))
-    caption = "Each data set's quality.csv has a row for every subject."
+    caption = "Each data set's quality.csv has a row for every subject whose trials were read."
     yield Table("data_quality", "What was read and kept", frame, caption, shown)
-    if rows := [row for own in exclusions.values() for row in own]:
+    if rows := [row for s, own in exclusions.items() for row in (*own, *_files(results, s))]:
         caption = "A subject may have several reasons. Each data set's exclusions.csv has them all."
         yield Table(None, "Exclusions", pd.DataFrame(rows), caption)
     if rows := [row for source in section.datasets for row in _flags(results, source)]:

@@ -81,7 +81,7 @@ def alter(file, name, place, value):
 
 @pytest.mark.parametrize(
     ("column", "value"),
-    [(3, 5), (5, 1), (6, 1), (7, 0), (8, 1.5), (9, np.nan), (16, 0.5), (19, 11)],
+    [(3, 5), (5, 1), (6, 1), (7, 0), (8, 1.5), (1, np.nan), (16, 0.5), (19, 11)],
 )
 def test_a_bad_cell_is_refused_with_its_place(folder, column, value):
     alter(folder / "sbj03_fmri_info.mat", matfile.BEHAVIOUR, (6, column - 1), value)
@@ -99,8 +99,32 @@ def test_all_faulty_files_are_reported_at_once(folder):
     shutil.copy(folder / "sbj04_fmri_info.mat", folder / "sbj05_fmri_info.mat")
     with pytest.raises(InputError) as refusal:
         read(folder)
-    for fault in ("does not log", "not a whole", "Number them", "only one file", "sbj04 and sbj05"):
+    for fault in ("does not log", "not a whole", "Number them", "only one file", "occur twice"):
         assert fault in str(refusal.value)
+    refusal.match("from subject 'sbj04', session 1, trial 1 and from subject 'sbj05'")
+
+
+def test_an_impossible_time_is_unknown_and_many_are_refused(folder):
+    alter(folder / "sbj03_fmri_info.mat", matfile.BEHAVIOUR, (6, 8), -0.2)
+    dataset = read(folder)
+    unknown = dataset.trials.loc[dataset.trials["rt1"].isna(), ["subject", "session", "trial"]]
+    assert unknown.to_numpy().tolist() == [["sbj03", "2", 7]]
+    assert "Column 'rt1' has an impossible value in 1 of" in dataset.record["notes"][0]
+    alter(folder / "sbj03_fmri_info.mat", matfile.BEHAVIOUR, (slice(None), 8), np.nan)
+    with pytest.raises(InputError, match="too many impossible values"):
+        read(folder)
+
+
+def test_other_files_are_named_and_ids_must_differ_by_more_than_zeros(folder):
+    (folder / "late").mkdir()
+    for kind in ("pre", "fmri"):
+        (folder / f"sbj05_{kind}_info.mat").rename(folder / f"late/sbj05_{kind}_info.mat")
+    files = ["late/sbj05_fmri_info.mat", "late/sbj05_pre_info.mat"]
+    assert read(folder).exclusions["file"].tolist() == files
+    for kind in ("pre", "fmri"):
+        (folder / f"late/sbj05_{kind}_info.mat").rename(folder / f"sbj1_{kind}_info.mat")
+    with pytest.raises(InputError, match="'sbj01', 'sbj1'"):
+        read(folder)
 
 
 def test_other_files_cannot_pass_for_the_download(folder):

@@ -5,6 +5,7 @@ $defs:
   text: {type: string, minLength: 1}
   names: {type: array, uniqueItems: true, items: {$ref: "#/$defs/text"}}
   values: {type: array, items: {type: [string, number, boolean, "null"]}}
+  by_column: {type: object, additionalProperties: {$ref: "#/$defs/values"}}
 properties:
   format: {enum: [kim2019]}
   path: {$ref: "#/$defs/text"}
@@ -37,7 +38,11 @@ properties:
       subject: {$ref: "#/$defs/text"}
       columns: {$ref: "#/$defs/names"}
       levels: {type: object, additionalProperties: {$ref: "#/$defs/values", minItems: 2}}
-      missing: {$ref: "#/$defs/values"}
+      missing:
+        description: "a list of marks, or a list for each column, as in `{age: [999]}`"
+        anyOf: [{$ref: "#/$defs/values"}, {$ref: "#/$defs/by_column"}]
+      if_missing: {enum: [refuse, exclude]}
+      confirmed: {$ref: "#/$defs/by_column"}
       sheet: {$ref: "#/$defs/text"}
       encoding: {$ref: "#/$defs/text"}
       decimal: {enum: [".", ","]}

@@ -9,6 +9,8 @@ $defs:
     anyOf:
       - $ref: "#/$defs/value"
       - {type: array, items: {$ref: "#/$defs/value"}}
+  list: {type: array, items: {$ref: "#/$defs/value"}}
+  by_column: {type: object, additionalProperties: {$ref: "#/$defs/list"}}
   pair: {type: array, minItems: 2, maxItems: 2, items: {$ref: "#/$defs/values"}}
   condition:
     type: object
@@ -47,6 +49,9 @@ properties:
           type: string
           pattern: "^[0-9a-fA-F]{64}$"
           description: the file's SHA-256
+      remote:
+        type: object
+        additionalProperties: {$ref: "#/$defs/relative_path"}
       members:
         type: object
         minProperties: 1
@@ -101,6 +106,7 @@ properties:
   swapped_subjects: {$ref: "#/$defs/names"}
   rt_unit: {enum: [ms, s]}
   reward_range: {$ref: "#/$defs/range"}
+  confirmed_rewards: {type: array, items: {type: number}}
   schedule_range: {$ref: "#/$defs/range"}
   transition_probability:
     description: the probability of a common transition, above 0.5 and below 1
@@ -151,7 +157,11 @@ properties:
         type: object
         additionalProperties:
           {type: array, minItems: 2, uniqueItems: true, items: {$ref: "#/$defs/value"}}
-      missing: {type: array, items: {$ref: "#/$defs/value"}}
+      missing:
+        description: "a list of marks, or a list for each column, as in `{age: [999]}`"
+        anyOf: [{$ref: "#/$defs/list"}, {$ref: "#/$defs/by_column"}]
+      if_missing: {enum: [refuse, exclude]}
+      confirmed: {$ref: "#/$defs/by_column"}
       sheet: {$ref: "#/$defs/name"}
       encoding: {$ref: "#/$defs/text"}
       decimal: {$ref: "#/$defs/decimal"}

@@ -15,6 +15,7 @@ WIDTH = 20
 # Places in the behaviour matrix, from 1. Its own onsets are not used: some contradict the log.
 CODES = {"block": 1, "condition": 3, "state": 5, "final_state": 6, "choice1": 7, "choice2": 8}
 COLUMNS = CODES | {"rt1": 9, "rt2": 10, "reward": 16, "value1": 18, "value2": 19, "value3": 20}
+TIMES = ("rt1", "rt2")  # no model needs them, so the reader judges them
 # Rows of the event log, from 0. An event is a state (give or take 0.1), 20 + an action, or:
 TIME, EVENT = 3, 6
 TIMEOUT = -99
@@ -23,7 +24,7 @@ REMEDY = "Restore the file from its source."
 
 def _bad_cells(trials: pd.DataFrame) -> Iterator[tuple[str, pd.Series, str]]:
     """Each column with its faulty rows. A caller stops at a fault: later checks rest on it."""
-    for name in COLUMNS:
+    for name in (name for name in COLUMNS if name not in TIMES):
         yield name, ~np.isfinite(trials[name]), "a number"
     yield "condition", ~trials["condition"].isin(task.CONDITIONS.index), "1 to 4"
     yield "choice1", ~trials["choice1"].isin([1, 2]), "1 or 2"
@@ -39,8 +40,6 @@ def _bad_cells(trials: pd.DataFrame) -> Iterator[tuple[str, pd.Series, str]]:
     token = task.token_value(trials, trials["final_state"])
     paid = (trials["reward"] == 0) | (trials["reward"] == token)
     yield "reward", ~paid, "0 or the value of the token reached"
-    for name in ("rt1", "rt2"):
-        yield name, trials[name] < 0, "a time of 0 or more"
 
 
 def _behaviour(matrix: task.Array, place: str) -> pd.DataFrame:

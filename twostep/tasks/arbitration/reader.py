@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from twostep.data.cells import LONGEST_MS
 from twostep.data.dataset import Dataset, Intake
 from twostep.data.locate import Entry, Places
 from twostep.data.problems import Problems
-from twostep.tasks.arbitration.encoding import OUTCOMES, TIMEOUTS
-from twostep.tasks.arbitration.matfile import REMEDY, read_sessions
+from twostep.data.repeats import check_repeats
+from twostep.tasks.arbitration.encoding import TIMEOUTS
+from twostep.tasks.arbitration.matfile import REMEDY, TIMES, read_sessions
 from twostep.tasks.arbitration.source import is_download, manifest
 
 CITATION = (
@@ -18,6 +20,7 @@ CITATION = (
     "Nature Communications, 10, 5738. doi:10.1038/s41467-019-13632-1"
 )
 FILE_NAME = re.compile(r"(sbj\d+)_(pre|fmri)_info\.mat")
+EVENTS = ["choice1", "state", "choice2", "final_state", "reward"]
 FLAGGED_SHARE = 0.1
 TIMEOUT_NOTES = {
     "choices": "The models take them for the subject's own, as the authors did.",
@@ -53,7 +56,7 @@ def _by_subject(files: list[Path], problems: Problems) -> dict[str, dict[str, Pa
 
 
 def _read(subjects: dict[str, dict[str, Path]], problems: Problems) -> list[pd.DataFrame]:
-    read, seen = [], dict[bytes, str]()
+    read = []
     for subject, files in subjects.items():
         if len(files) < 2:
             remedy = "Each needs sbjNN_pre_info.mat (training) and sbjNN_fmri_info.mat."
@@ -62,11 +65,20 @@ def _read(subjects: dict[str, dict[str, Path]], problems: Problems) -> list[pd.D
         with problems.collecting():
             training, main = read_sessions(files["pre"]), read_sessions(files["fmri"])
             read.append(join_sessions(subject, training, main))
-            played = pd.concat(main)[OUTCOMES].to_numpy().tobytes()
-            if (twin := seen.setdefault(played, subject)) != subject:
-                fault = "Some subjects have identical trials."
-                problems.add(fault, "Remove the copy.", [f"{twin} and {subject}"])
     return read
+
+
+def _check(trials: pd.DataFrame, intake: Intake) -> None:
+    def where(index: int) -> str:
+        return "subject '{subject}', session {session}, trial {trial}".format(**trials.loc[index])
+
+    for name in TIMES:
+        if len(wrong := trials.index[~trials[name].between(0, LONGEST_MS)]):
+            intake.problems.tolerate(name, REMEDY, map(where, wrong), len(wrong))
+            trials.loc[wrong, name] = float("nan")
+    intake.notes += intake.problems.settle(len(trials))
+    runs = trials.astype({"subject": "category", "session": "category"})
+    check_repeats(runs, EVENTS, ["choice1", "choice2"], where, intake.problems)
 
 
 def _quality(trials: pd.DataFrame, limit: float) -> pd.DataFrame:
@@ -104,9 +116,12 @@ def read_dataset(name: str, entry: Entry, files: list[Path], places: Places) -> 
     roster.check(problems)
     if not read and not problems:
         problems.add("No subject is left.", "Check `subjects` and `exclude`.")
-    problems.refuse()
+    if not read:
+        problems.refuse()
 
     trials = pd.concat(read, ignore_index=True)
+    _check(trials, intake)
+    problems.refuse()
     quality = _quality(trials, entry.get("exclude", {}).get("max_share_missed", 1))
     subjects = intake.choose(quality)
     intake.notes += _notes(quality[~quality["excluded"]], entry)

@@ -71,7 +71,7 @@ def test_batches_join_up(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("path", ["raw", "raw/sub-*.csv", "**/*_task.csv"])
 def test_ids_and_sessions_from_file_names(tmp_path, path):
-    trials = lab_trials(["007", "7", "NA"]).assign(visit=lambda t: np.where(t.t > 30, "b", "a"))
+    trials = lab_trials(["007", "70", "NA"]).assign(visit=lambda t: np.where(t.t > 30, "b", "a"))
     (tmp_path / "raw").mkdir()
     (tmp_path / "raw/._sub-7_a_task.csv").write_bytes(b"\xff")
     for (name, visit), rows in trials.groupby(["id", "visit"]):
@@ -175,7 +175,7 @@ def test_misses_and_practice(tmp_path):
     for rows in ({"keep_rows": {"phase": "main"}}, {"drop_rows": {"phase": ["practice"]}}):
         dataset = read_lab(tmp_path, pd.concat([practice, trials]), **keys, **rows)
         assert_trials(dataset, TRIALS[4:])
-        assert dataset.exclusions.to_numpy().tolist() == [
+        assert dataset.exclusions.drop(columns="file").to_numpy().tolist() == [
             ["s0", "1", trial, "missed response"] for trial in (1, 2, 3, 4)
         ]
         assert dataset.quality["share_missed"].tolist() == [4 / 60, 0, 0, 0, 0, 0]

@@ -67,7 +67,7 @@ CASES = {
     "sessions undeclared": (VISITS, SESSIONS, f"sessions: pooled.*{LABELS}"),
     "labels missing": (VISITS, SESSIONS | {"sessions": "separate"}, LABELS),
     "labels wrong": (VISITS, SESSIONS | {"sessions": "separate", "session_labels": [1, 2]}, LABELS),
-    "filter leaves nothing": (VISITS, {"keep_rows": {"visit": "x"}}, "No trial is left"),
+    "filter leaves nothing": (TRIALS.assign(v="a"), {"keep_rows": {"v": "x"}}, "No trial is left"),
     "header only": (TRIALS[:0], {}, "hold no trials"),
     "unknown subject": (TRIALS, {"subjects": ["s1", "s9"]}, "no trials.*'s9'"),
     "id as a number": (TRIALS, {"subjects": [7]}, "in quotes"),

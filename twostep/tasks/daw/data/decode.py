@@ -3,17 +3,20 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from twostep.data.cells import BLANKS, Cells, Mask, code, label, spellings
+from twostep.data.cells import BLANKS, LONGEST_MS, Cells, Mask, code, label, spellings
 from twostep.data.locate import Entry
 from twostep.data.problems import Problems, listing
 from twostep.data.rows import Columns, Rows, as_list, numbered
+from twostep.tasks.daw.data.rewards import stray_remedy
 from twostep.tasks.daw.data.settings import SCHEDULE
 
 MISSED, UNKNOWN = 0, -1  # beside the codes 1, 2, ...
+NO_KEY = -1
 CODED = ("choice1", "state", "choice2", "common")
 MAPPING_REMEDY = (
-    "Under `codes`, list first the state that the first choice commonly leads to. Where that "
-    "differs between people, add `swapped_when` or `swapped_subjects`."
+    "Under `codes`, list first the state that the first choice commonly leads to, and in "
+    "`codes.common` the code for common. Where the mapping differs between people, add "
+    "`swapped_when` or `swapped_subjects`."
 )
 
 
@@ -24,7 +27,8 @@ class Decoder:
         self.entry, self.rows, self.columns, self.problems = entry, rows, rows.columns, problems
         self.markers = as_list(entry.get("missed", []))
         self.codes = {role: self._codes(role) for role in CODED if role in self.columns}
-        self.keys: dict[str, int] = {}
+        self.keys = dict.fromkeys(BLANKS, NO_KEY)
+        self.has_state = "state" in self.columns or len(self._declared("choice2")) == 4
 
     def _declared(self, role: str) -> list[object]:
         return list(self.entry.get("codes", {}).get(role, [1, 2]))
@@ -46,12 +50,15 @@ class Decoder:
     def _coded(self, cells: Cells, role: str, rows: Mask) -> NDArray[np.int8]:
         column, known = self.columns[role], self.codes[role]
         values = cells.map(column, lambda cell: known.get(code(cell), UNKNOWN), np.int8)
+        if role == "common" and self.has_state:
+            return values  # it only serves as a check
         cells.report(
             rows & (values == UNKNOWN),
             column,
             f"has values other than the codes of {role}, {listing(self._declared(role))}",
-            f"Declare your codes, as in `codes: {{{role}: [a, b]}}`, or the mark of a miss, as in "
-            "`missed: [-1]`. A task with more than two options or states cannot be analysed.",
+            f"Declare your codes, as in `codes: {{{role}: [a, b]}}`. Only if a value means that no "
+            "response was made, list it as in `missed: [-1]`. A task with more than two options or "
+            "states cannot be analysed.",
         )
         return values
 
@@ -61,7 +68,7 @@ class Decoder:
         coded = {role: self._coded(cells, role, ~flagged) for role in self.codes}
         responses = [coded[role] for role in ("choice1", "state", "choice2") if role in coded]
         missed = flagged | np.any([values == MISSED for values in responses], axis=0)
-        faulty = ~missed & np.any([values == UNKNOWN for values in coded.values()], axis=0)
+        faulty = ~missed & np.any([values == UNKNOWN for values in responses], axis=0)
         played = ~missed & ~faulty
 
         swapped = subjects | self.rows.matching(cells, "swapped_when")
@@ -72,17 +79,21 @@ class Decoder:
         states = {"state": coded["state"]} if "state" in coded else {}
         if len(self._declared("choice2")) == 4:
             states["choice2"], choice2 = (choice2 + 1) // 2, 2 - choice2 % 2
+        known = dict.fromkeys(states, played)
         if "common" in coded:
-            blank = played & (coded["common"] == MISSED)
-            cells.report(
-                blank, self.columns["common"], "is empty on complete trials", "Fill it in."
-            )
-            played &= ~blank
+            column, known["common"] = self.columns["common"], played & (coded["common"] > 0)
+            if self.has_state:
+                remedy = "Check `codes.common`, or remove `common` from `columns`."
+                cells.tolerate(played & ~known["common"], column, remedy)
+            else:
+                blank = played & (coded["common"] == MISSED)
+                cells.report(blank, column, "is empty on complete trials", "Fill it in.")
+                played = known["common"]
             states["common"] = np.where(coded["common"] == 1, choice1, 3 - choice1)
         (source, state), *others = states.items()
         for role, other in others:
             cells.report(
-                played & (other != state),
+                known[role] & (other != state),
                 self.columns[role],
                 f"contradicts the state in column '{self.columns[source]}'",
                 MAPPING_REMEDY,
@@ -97,9 +108,7 @@ class Decoder:
 
     def _measures(self, cells: Cells, played: Mask) -> Columns:
         column, (low, high) = self.columns["reward"], self.entry["reward_range"]
-        remedy = (
-            f"If such a cell marks a missed trial, add `missed_when: {{{column}: [the value]}}`."
-        )
+        remedy = stray_remedy(column)
         if labels := self.entry.get("codes", {}).get("reward"):
             lost, won = (cells.among(column, as_list(values)) for values in labels)
             reward = np.select([played & lost, played & won], [low, high], np.nan)
@@ -109,20 +118,29 @@ class Decoder:
             reward = cells.numbers(column, played, remedy + hint)
         outside = (reward < low) | (reward > high)
         fault = f"has rewards outside `reward_range: [{low}, {high}]`"
-        cells.report(outside, column, fault, f"Correct the range. {remedy}")
+        cells.report(outside, column, fault, remedy)
         found = {"reward": np.where(outside, np.nan, np.round((reward - low) / (high - low), 12))}
 
         for role in (role for role in ("rt1", "rt2") if role in self.columns):
-            column, remedy = self.columns[role], "Correct them, or list the value under `missed`."
+            column = self.columns[role]
             timed = played & ~cells.among(column, self.markers) if self.markers else played
-            time = cells.numbers(column, timed, remedy, blank=True)
-            cells.report(time < 0, column, "has negative times on complete trials", remedy)
-            found[role] = np.round(time * (1000 if self.entry["rt_unit"] == "s" else 1), 3)
+            time = cells.parse(column, timed) * (1000 if self.entry["rt_unit"] == "s" else 1)
+            wrong = timed & ~((time >= 0) & (time <= LONGEST_MS))
+            wrong[wrong] = [code(cell) not in BLANKS for cell in cells.text[column][wrong]]
+            remedy = (
+                "Check `rt_unit`, or remove the column from `columns`. If such a time marks a "
+                f"missed trial, add `missed_when: {{{column}: [the value]}}`."
+            )
+            cells.tolerate(wrong, column, remedy)
+            found[role] = np.where(wrong, np.nan, np.round(time, 3))
         for role in (role for role in SCHEDULE if role in self.columns):
+            found[role] = cells.parse(self.columns[role], played)
             remedy = "Fill them in, or remove the schedule from `columns`."
-            found[role] = cells.numbers(self.columns[role], played, remedy)
-        if "key1" in self.columns:
-            found["key1"] = numbered(cells.map(self.columns["key1"], code, object), self.keys)
+            cells.tolerate(played & np.isnan(found[role]), self.columns[role], remedy)
+        if column := self.columns.get("key1", ""):
+            found["key1"] = numbered(cells.map(column, code, object), self.keys)
+            remedy = "Fill them in, or remove `key1` from `columns`."
+            cells.tolerate(played & (found["key1"] == NO_KEY), column, remedy)
         return found
 
     def __call__(self, cells: Cells, found: Columns) -> Columns:

@@ -10,6 +10,7 @@ from twostep.data.cells import Mask
 from twostep.data.locate import Entry
 from twostep.data.order import run_starts
 from twostep.errors import InputError
+from twostep.tasks.daw.data.decode import NO_KEY
 
 FAST_MS = 150
 RULES = {
@@ -66,7 +67,9 @@ def assess(table: pd.DataFrame, fast: Mask, usable: Mask, entry: Entry) -> pd.Da
 
     def commonest(role: str) -> NDArray[np.float64]:
         values = table[role].to_numpy()
-        return share(np.max([total(played & (values == v)) for v in pd.unique(values)], axis=0))
+        known = played & (values != NO_KEY)
+        most = np.max([total(known & (values == v)) for v in pd.unique(values)], axis=0)
+        return np.asarray(most / np.where(most > 0, total(known), np.nan))
 
     complete, trials = total(played), np.diff(starts, append=len(table))
     common = total(played & (table["choice1"] == table["state"]).to_numpy())

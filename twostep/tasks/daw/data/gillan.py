@@ -2,14 +2,15 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
 from itertools import batched
 from pathlib import Path
 from typing import Any
 
 from twostep.data.cells import Cells, label
+from twostep.data.dataset import Intake
 from twostep.data.locate import Entry
 from twostep.data.problems import Problems
-from twostep.data.roster import Roster
 from twostep.data.rows import Rows
 from twostep.data.sheets import Sheet, positions, split_lines
 from twostep.data.table import BATCH, RawTrials, assemble
@@ -45,15 +46,19 @@ class Experiment:
             except zipfile.BadZipFile:
                 raise InputError(f"{files[0]} is not a whole zip. Download it again.") from None
             members = [zipfile.Path(archive, name) for name in archive.namelist()]
-        members = [m for m in members if m.suffix == ".csv" and not m.name.startswith(".")]
-        reports = [m for m in members if m.name.startswith("self_report_study")]
+        members = [m for m in members if m.is_file() and not m.name.startswith(".")]
+        reports = [m for m in members if fnmatch(m.name, "self_report_study*.csv")]
         if len(reports) != 1:
             raise InputError(
                 f"Found {len(reports)} files self_report_study*.csv beside {files[0]}. "
                 "Give one 'Experiment N' folder, or its zip, as `path`."
             )
         self._report = reports[0]
-        self._tasks = {m.stem: m for m in members if m.parent.name.startswith("twostep_data")}
+        tasks = [m for m in members if fnmatch(f"{m.parent.name}/{m.name}", "twostep_data*/*.csv")]
+        self._others = sorted(member.name for member in {*members} - {*tasks, *reports})
+        self._tasks = {member.stem: member for member in tasks}
+        if copies := [m for m in tasks if self._tasks[m.stem] is not m]:
+            raise InputError(f"{copies[0]} has a namesake in another folder. Move one elsewhere.")
         self.id_column = "subj.x" if positions(self.questionnaires().header, "subj.x") else "subj"
 
     @staticmethod
@@ -73,7 +78,7 @@ class Experiment:
         for position, subject in enumerate(subjects):
             member, started = self._tasks[subject], False
             for number, cells in self._rows(member):
-                if len(cells) == len(FIELDS):
+                if len(cells) == len(FIELDS) and (started or cells[0].isdecimal()):
                     started = True
                     yield (*cells, number, position)
                 elif started and cells and cells[0].isdecimal() and "INSTRUCT" not in cells:
@@ -82,7 +87,9 @@ class Experiment:
             if not started:
                 problems.add("Some files hold no trials.", "Download them again.", [str(member)])
 
-    def read(self, roster: Roster, problems: Problems) -> RawTrials:
+    def read(self, intake: Intake) -> RawTrials:
+        roster, problems = intake.roster, intake.problems
+        intake.own_people = self.questionnaires, self.id_column
         sample = {label(row[0]) for row in self.questionnaires().select([self.id_column], problems)}
         wanted = set(filter(roster.admits, sample))
         if absent := sorted(wanted - set(self._tasks)):
@@ -91,6 +98,12 @@ class Experiment:
                 "Delete the folder and download it again.",
                 absent,
             )
+        intake.skipped |= dict.fromkeys(self._others, (None, "not a task file"))
+        intake.skipped |= {
+            f"{member.parent.name}/{member.name}": (subject, "not in the questionnaire file")
+            for subject, member in self._tasks.items()
+            if subject not in sample
+        }
         subjects = sorted(wanted & set(self._tasks))
         files = [str(self._tasks[subject]) for subject in subjects]
         rows = Rows(SETTINGS, [{"subject": subject} for subject in subjects], roster)

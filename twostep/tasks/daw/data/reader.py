@@ -1,5 +1,6 @@
 """Reading one entry under `datasets`: read, check, exclude, subsample, add covariates."""
 
+import glob
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,16 +9,15 @@ import pandas as pd
 
 from twostep.data.cells import Mask
 from twostep.data.dataset import Dataset, Intake
-from twostep.data.locate import Entry, Places
+from twostep.data.locate import TABLE_SUFFIXES, Entry, Places, short_names
 from twostep.data.order import check_sessions
-from twostep.data.problems import Problems, listing
-from twostep.data.roster import Roster
-from twostep.data.rows import Rows
-from twostep.data.table import RawTrials, assemble, batches, name_fields
+from twostep.data.problems import listing
+from twostep.data.rows import FILTERED, Rows
+from twostep.data.table import RawTrials, assemble, batches, check_size, holds_trials, name_fields
 from twostep.tasks.daw.data import gillan, hbayesdm
 from twostep.tasks.daw.data.decode import Decoder
 from twostep.tasks.daw.data.exclusions import assess, dropped_trials, too_fast
-from twostep.tasks.daw.data.schedule import check_schedule, scale_schedule
+from twostep.tasks.daw.data.schedule import bridge_schedule, check_schedule, scale_schedule
 from twostep.tasks.daw.data.settings import SCHEDULE, trial_files
 from twostep.tasks.daw.data.validate import validate
 from twostep.tasks.daw.models import twin_format
@@ -40,36 +40,50 @@ def _with_format_settings(entry: Entry, files: Sequence[Path]) -> Entry:
 def _read(files: Sequence[Path], intake: Intake) -> RawTrials:
     entry, problems = intake.entry, intake.problems
     if entry["format"] == "gillan2016":
-        experiment = gillan.Experiment(files)
-        intake.own_people = experiment.questionnaires, experiment.id_column
-        return experiment.read(intake.roster, problems)
+        return gillan.Experiment(files).read(intake)
+    # A glob says which files are meant, but a folder does not.
+    in_folder = [] if glob.has_magic(entry.get("path", "")) else intake.unread.items()
+    if others := [f for name, f in in_folder if "/" not in name and holds_trials(f, entry)]:
+        problems.add(
+            f"Some files hold trials, but do not end in {listing(TABLE_SUFFIXES[:4])}.",
+            f"To read them, rename them. To leave them out, give a glob, as in `path: "
+            f"{entry['path'].rstrip('/')}/*{files[0].suffix}`.",
+            map(str, others),
+        )
     named = {}
     for file in files:
         with problems.collecting():
             named[file] = name_fields(file, entry.get("file_name", "*"))
-    rows = Rows(entry, list(named.values()), intake.roster)
-    text = batches(list(named), entry, problems)
-    return assemble(text, rows, Decoder(entry, rows, problems), list(map(str, named)))
+    rows, names = Rows(entry, list(named.values()), intake.roster), list(map(str, named))
+    raw = assemble(
+        batches(list(named), entry, problems), rows, Decoder(entry, rows, problems), names
+    )
+    intake.notes += rows.check_rules(problems)
+    intake.roster.left_out.update(rows.vanished())
+    for number, name in enumerate(short_names(list(named))):
+        if rows.emptied.get(number):
+            intake.skipped[name] = None, FILTERED
+    return raw
 
 
 def _is_binary(rewards: pd.Series) -> bool:
     return rewards.nunique() <= 2
 
 
-def _check(raw: RawTrials, entry: Entry, roster: Roster, problems: Problems) -> None:
+def _check(raw: RawTrials, intake: Intake) -> None:
+    entry, problems = intake.entry, intake.problems
     if raw.table.empty:
         if not problems:
-            remedy = (
-                "Check `keep_rows`, `drop_rows` and `subjects` against the values in the files."
-            )
+            remedy = "Check `keep_rows`, `drop_rows` and `subjects` against the files."
             problems.add(f"No trial is left of {listing(raw.files, 3)}.", remedy)
         return
-    roster.check(problems)
+    intake.roster.check(problems)
     validate(raw, entry, problems)
     if SCHEDULE[0] in raw.table:
         scale_schedule(raw, entry, _is_binary(raw.table["reward"]), problems)
-        if not problems:
-            check_schedule(raw, entry, problems)
+    intake.notes += problems.settle(int((~raw.table["missed"]).sum()))
+    if SCHEDULE[0] in raw.table and not problems:
+        check_schedule(raw, entry, problems)
 
 
 def _kept_trials(table: pd.DataFrame, kept: Mask) -> pd.DataFrame:
@@ -112,9 +126,10 @@ def read_dataset(
 ) -> Dataset:
     """`twin` is the raw table of a simulated data set; `seed` draws the subsample."""
     files = [twin] if twin else trial_files(entry, places)
+    check_size(files)
     intake = Intake(name, _with_format_settings(entry, files), places, files)
     entry, problems, raw = intake.entry, intake.problems, _read(files, intake)
-    _check(raw, entry, intake.roster, problems)
+    _check(raw, intake)
     if raw.table.empty:
         intake.people([])
         problems.refuse()
@@ -129,6 +144,7 @@ def read_dataset(
     dropped = dropped_trials(raw.table, chosen & ~usable, rules)
     trials = _kept_trials(raw.table, chosen & usable)
     check_sessions(list(trials["session"].cat.categories), entry, problems)  # one may be gone now
+    intake.notes += bridge_schedule(trials, problems)
     record = {
         "task": "two_step",
         "transition_probability": entry["transition_probability"],

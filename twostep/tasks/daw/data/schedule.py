@@ -3,8 +3,10 @@
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 
 from twostep.data.locate import Entry
+from twostep.data.order import run_starts
 from twostep.data.problems import Problems
 from twostep.data.table import RawTrials
 from twostep.tasks.daw.data.settings import SCHEDULE
@@ -18,15 +20,32 @@ def scale_schedule(raw: RawTrials, entry: Entry, binary: bool, problems: Problem
     low, high = entry.get("schedule_range") or ([0, 1] if binary else entry["reward_range"])
     for role in SCHEDULE:
         values, column = raw.table[role].to_numpy(), entry["columns"][role]
-        if len(outside := np.flatnonzero((values < low) | (values > high))):
-            problems.add(
-                f"The reward schedule has values outside {low} to {high}.",
-                "Give the values that stand for the least and the most reward, as in "
-                "`schedule_range: [0, 100]` for percentages.",
+        wrong = (values < low) | (values > high)
+        if len(outside := np.flatnonzero(wrong)):
+            problems.tolerate(
+                column,
+                f"The schedule has values outside {low} to {high}. If it is on another scale, give "
+                "that, as in `schedule_range: [0, 100]` for percentages.",
                 (f"{raw.place(i)}, column '{column}': {values[i]:g}" for i in outside),
                 len(outside),
             )
-        raw.table[role] = np.round((values - low) / (high - low), 12)
+        raw.table[role] = np.where(wrong, np.nan, np.round((values - low) / (high - low), 12))
+
+
+def bridge_schedule(trials: pd.DataFrame, problems: Problems) -> list[str]:
+    """Simulated agents need a value on every trial. It drifts, so the nearest one serves."""
+    columns = [role for role in SCHEDULE if role in trials and trials[role].hasnans]
+    for role in columns:
+        run = np.cumsum(run_starts(trials))
+        trials[role] = trials[role].groupby(run).ffill().groupby(run).bfill()
+        if trials[role].hasnans:
+            problems.add(
+                f"Some subjects have no value of {role} in a whole session.",
+                "Fill them in, or remove the schedule from `columns`.",
+                (f"'{name}'" for name in trials.loc[trials[role].isna(), "subject"].unique()),
+            )
+    note = "An unknown value of the reward schedule is replaced by that of the trial next to it."
+    return [note] if columns else []
 
 
 def check_schedule(raw: RawTrials, entry: Entry, problems: Problems) -> None:

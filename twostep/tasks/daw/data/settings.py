@@ -9,11 +9,12 @@ SCHEDULE = ("schedule1", "schedule2", "schedule3", "schedule4")
 
 _ANY_FORMAT = {"format", "subjects", "exclude", "subsample", "covariates", "citation"}
 _FILES = _ANY_FORMAT | {"path", "download", "simulated"}
+_REWARDS = {"reward_range", "confirmed_rewards"}
 _TWIN = {"twin", "n_subjects", "n_trials"}
 _KEYS = {
     "simulated": _ANY_FORMAT | _TWIN,
     "gillan2016": _FILES | {"experiment"},
-    "hbayesdm": _FILES | {"transition_probability", "reward_range", "missed", "encoding"},
+    "hbayesdm": _FILES | {"transition_probability", "missed", "encoding"} | _REWARDS,
 }
 _NEEDED = {
     "simulated": {
@@ -32,7 +33,7 @@ _NEEDED = {
 }
 
 _OSF = "https://files.osf.io/v1/resources/usdgt/providers/osfstorage/{}/?zip="
-_GILLAN_FOLDERS = {1: "5d30a17ba667db0018f7b920", 2: "5d30a1bd5d2cdc001704ac66"}
+_GILLAN_FOLDERS = {1: ("5d30a17ba667db0018f7b920", 548), 2: ("5d30a1bd5d2cdc001704ac66", 1413)}
 
 
 def download_of(entry: Entry) -> Entry | None:
@@ -40,12 +41,16 @@ def download_of(entry: Entry) -> Entry | None:
     if entry["format"] != "gillan2016" or "path" in entry or "download" in entry:
         return entry.get("download")
     number = entry.get("experiment", 1)
+    folder, people = _GILLAN_FOLDERS[number]
     return {
         "folder": f"gillan2016/Experiment {number}",
-        "url": _OSF.format(_GILLAN_FOLDERS[number]),
+        "url": _OSF.format(folder),
         # The zip is built on request and has no stable checksum. The reader goes on to check that
         # each person in the questionnaire file has a task file.
-        "members": {f"self_report_study{number}.csv": 1, f"twostep_data_study{number}/*.csv": 548},
+        "members": {
+            f"self_report_study{number}.csv": 1,
+            f"twostep_data_study{number}/*.csv": people,
+        },
     }
 
 
@@ -119,11 +124,7 @@ def _covariate_problems(entry: Entry) -> list[str]:
             )
     if covariates and "columns" not in covariates and "subsample" not in entry:
         found.append("covariates: name the columns to use, as in `columns: [age]`.")
-    return found + [
-        f"covariates.levels: '{name}' is not among `columns`. Add it there."
-        for name in covariates.get("levels", {})
-        if name not in covariates.get("columns", [])
-    ]
+    return found
 
 
 def entry_problems(name: str, entry: Entry) -> list[str]:
@@ -148,6 +149,11 @@ def entry_problems(name: str, entry: Entry) -> list[str]:
         f"{key}: {json.dumps(entry[key])} must be the lowest value, then the highest."
         for key in ("reward_range", "schedule_range")
         if key in entry and entry[key][0] >= entry[key][1]
+    ]
+    found += [
+        f"download.remote: '{file}' is not among `files`. Correct its name."
+        for file in entry.get("download", {}).get("remote", {})
+        if file not in entry["download"].get("files", {})
     ]
     if "session_labels" in entry and entry.get("sessions") != "separate":
         found.append("session_labels: add `sessions: separate`, or remove the labels.")

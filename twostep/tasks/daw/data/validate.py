@@ -1,10 +1,8 @@
 """Checks that span rows: do these trials belong to the task that the study file describes?"""
 
-import hashlib
-from typing import Any, SupportsInt
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import bdtr
 
@@ -12,30 +10,19 @@ from twostep.data.cells import Mask
 from twostep.data.locate import Entry
 from twostep.data.order import ENOUGH_TRIALS, check_order, run_starts
 from twostep.data.problems import Problems
+from twostep.data.repeats import check_repeats
 from twostep.data.table import RawTrials
 from twostep.tasks.daw.data.decode import MAPPING_REMEDY
+from twostep.tasks.daw.data.rewards import check_rewards
 
 # The chance that sound data fail a test of transitions, for any number of subjects.
 FALSE_ALARM = 1e-4
 # Tasks that replay one sequence of transitions to everyone miss their nominal share a little.
 SHARE_TOLERANCE = 0.03
+FEWEST_RARE = 0.02  # share of transitions
+EVENTS = ["choice1", "state", "choice2", "reward"]
+CHOICES = ["choice1", "choice2"]
 ENOUGH_SUBJECTS = 5  # below this, everyone may keep to one option
-
-
-def _check_copies(raw: RawTrials, played: Mask, problems: Problems) -> None:
-    table = raw.table
-    columns = [table[name].to_numpy() for name in ("choice1", "state", "choice2", "reward")]
-    starts = np.flatnonzero(run_starts(table))
-    seen: dict[bytes, SupportsInt] = {}
-    for start, end in zip(starts, [*starts[1:], len(table)], strict=True):
-        rows = start + np.flatnonzero(played[start:end])
-        content = hashlib.sha256(b"".join(column[rows].tobytes() for column in columns)).digest()
-        if len(rows) >= ENOUGH_TRIALS and (first := seen.setdefault(content, start)) != start:
-            problems.add(
-                "Some subjects or sessions have identical trials.",
-                "One is probably a copy. Remove it, or list it in `exclude: {subjects: [...]}`.",
-                [f"{raw.who(first)} and {raw.who(start)}"],
-            )
 
 
 def _surprise(common: Any, trials: Any, probability: float) -> NDArray[np.float64]:
@@ -59,20 +46,26 @@ def _check_transitions(raw: RawTrials, played: Mask, entry: Entry, problems: Pro
     if len(odd):
         problems.add(
             f"Some subjects' shares of common transitions contradict {declared}.",
-            f"Near {1 - declared:.0%}, their mapping is swapped: add `swapped_when` or "
-            "`swapped_subjects`. Near 50%, choice1 may hold the screen side, not the option.",
+            f"Near {1 - declared:.0%}, their mapping may be swapped: if your records agree, add "
+            "`swapped_when` or `swapped_subjects`. "
+            "Near 50%, choice1 may hold the screen side, not the option.",
             (f"{raw.who(starts[i])}: {hits[i] / trials[i]:.0%} of {trials[i]}" for i in odd),
             len(odd),
         )
     by_choice = [played & (choice == option) for option in (1, 2)]
-    if contradicts(played):
-        share = hits.sum() / trials.sum()
-        remedy = "Correct `transition_probability`."
-        if share > 0.98 or share < 0.02:
-            remedy = (
-                "A task without rare transitions has another structure, and cannot be analysed."
-            )
-        elif share < 0.45:
+    share = hits.sum() / max(trials.sum(), 1)
+    if trials.sum() >= 2 * ENOUGH_TRIALS and not FEWEST_RARE <= share <= 1 - FEWEST_RARE:
+        problems.add(
+            f"{share:.1%} of transitions are common.",
+            f"Check that column '{entry['columns']['choice1']}' and the state do not repeat each "
+            "other. A task without rare transitions has another structure, and cannot be analysed.",
+        )
+    elif contradicts(played):
+        remedy = (
+            "Correct `transition_probability` only if the task was programmed with another. If it "
+            "was not, some people's mapping is swapped, or their choices are sides of the screen."
+        )
+        if share < 0.45:
             remedy = MAPPING_REMEDY
         elif share < 0.55:
             remedy = f"Does choice1 hold the side of the screen, not the option? {MAPPING_REMEDY}"
@@ -103,15 +96,7 @@ def _check_values(raw: RawTrials, played: Mask, entry: Entry, problems: Problems
                 f"Column '{columns['choice2']}' only repeats the state.",
                 "Give the column of the second choice. The task must offer two options there.",
             )
-    low, high = entry["reward_range"]
-    values = pd.unique(table["reward"].to_numpy()[played])
-    if np.ptp(values) < (1 if len(values) <= 2 else 0.05):
-        least, most = (low + value * (high - low) for value in (values.min(), values.max()))
-        problems.add(
-            f"Column '{columns['reward']}' runs from {least:g} to {most:g}, but `reward_range` is "
-            f"[{low}, {high}].",
-            "Give the lowest and the highest reward that the task can pay, and check the column.",
-        )
+    check_rewards(raw, played, entry, problems)
     for role in (role for role in ("rt1", "rt2") if role in table):
         median = table[role].median()
         if np.isnan(median):
@@ -127,7 +112,8 @@ def _check_values(raw: RawTrials, played: Mask, entry: Entry, problems: Problems
 def validate(raw: RawTrials, entry: Entry, problems: Problems) -> None:
     played = ~(raw.table["missed"] | raw.table["faulty"]).to_numpy()
     check_order(raw, entry, problems)
-    _check_copies(raw, played, problems)
+    compared = ["subject", "session", "trial", *EVENTS, "rt1", "rt2"]
+    check_repeats(raw.table.filter(compared)[played], EVENTS, CHOICES, raw.who, problems)
     _check_transitions(raw, played, entry, problems)
     # Faulty rows may hold the values that these checks would miss.
     if played.sum() >= ENOUGH_TRIALS and not raw.table["faulty"].any():
