@@ -1,5 +1,6 @@
 """The rules of the stay analyses, checks and reliability, on a study with two sessions."""
 
+import numpy as np
 import pandas as pd
 
 from tests.players import model_players, rule_players
@@ -67,3 +68,24 @@ def test_a_study_with_numeric_covariates_alone_reaches_its_report(tmp_path):
     tables = tmp_path / "results/tiny/tables"
     assert len(read_table(tables / "covariate_effects.csv")) == 5
     assert read_table(tables / "group_contrasts.csv").empty
+
+
+def test_the_report_names_who_decides_an_effect_and_what_was_left_out(tmp_path):
+    scores = np.append(7, np.random.default_rng(0).normal(size=59))
+    trials = rule_players(60, 200, seed=2, shift=np.outer(scores == 7, [0, 0, 0, 2]))
+    pilot = rule_players(1, 40).assign(subject="pilot")
+    study = two_session_study(tmp_path, trials, pilot, models=[])
+    people = pd.DataFrame({"id": trials["subject"].unique(), "score": scores})
+    people.to_csv(tmp_path / "people.csv", index=False)
+    (tmp_path / "raw").mkdir()
+    (tmp_path / "trials.csv").rename(tmp_path / "raw/trials.csv")
+    (tmp_path / "raw/late.zip").touch()
+    entry = study["datasets"]["lab"]
+    del entry["sessions"], entry["session_labels"]
+    covariates = {"path": "people.csv", "subject": "id", "columns": ["score"]}
+    entry["covariates"] = covariates | {"confirmed": {"score": [7]}}
+    entry |= {"path": "raw", "drop_rows": {"session": "drug"}}
+    run_workflow(tmp_path, study)
+    report = (tmp_path / "results/tiny/report.html").read_text(encoding="utf-8")
+    assert "reward × transition (score, per SD) rests on subject s0000" in report
+    assert "60 of 61 simulated agents" in report and "Files left out: late.zip" in report

@@ -15,7 +15,7 @@ from twostep.data.sheets import Sheet, positions
 from twostep.files import TEXT_COLUMNS
 
 # Names that the result tables use for something else.
-RESERVED = (*TEXT_COLUMNS, "group_mean", "group_sd", "intercept", "reward", "transition")
+RESERVED = (*TEXT_COLUMNS, "group_mean", "group_sd")
 LEAVE_OUT = "leave these people out with `if_missing: exclude` under `covariates`."
 
 

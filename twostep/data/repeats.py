@@ -5,7 +5,7 @@ all shown the same outcomes. So a stretch counts as a copy only if it is too sur
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,14 @@ SHORTEST = 20  # trials
 SHORTEST_TIMED = 8  # where the response times agree too
 FALSE_ALARM = 1e-4  # for a data set of any size
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that multiplying by it loses nothing
+
+
+class Course(NamedTuple):
+    """The columns that tell what happened in one of a task's trials."""
+
+    events: list[str]  # in the order in which they happen, ending with the reward
+    choices: list[str]  # those of them that are up to the subject
+    times: list[str]
 
 
 def _hashed(*columns: Array) -> Array:
@@ -76,25 +84,18 @@ def _evidence(
 
 
 def check_repeats(
-    table: pd.DataFrame,
-    events: list[str],
-    choices: list[str],
-    where: Callable[[int], str],
-    problems: Problems,
+    table: pd.DataFrame, course: Course, where: Callable[[int], str], problems: Problems
 ) -> None:
-    """`table` holds complete trials, and `where` names the place of one by its index.
-
-    `events` are the columns of a trial in the order in which they happen, ending with the reward.
-    """
+    """`table` holds complete trials, and `where` names the place of one by its index."""
     run, trial = np.cumsum(run_starts(table)), table["trial"].to_numpy()
-    sizes, columns = np.bincount(run), {name: table[name].to_numpy() for name in events}
-    times = [table[name].to_numpy() for name in ("rt1", "rt2") if name in table]
+    sizes, columns = np.bincount(run), {name: table[name].to_numpy() for name in course.events}
+    times = [table[name].to_numpy() for name in course.times if name in table]
     needed = np.log(max(len(table), 1) ** 2 / 2 / FALSE_ALARM)
     found: dict[tuple[int, int], str] = {}
     for clock, width in [([], SHORTEST), (times, SHORTEST_TIMED)][: 1 + bool(times)]:
         if not (matches := list(_matches(_hashed(*columns.values(), *clock), run, width))):
             continue
-        anywhere, in_step = _evidence(columns, choices, clock, run, trial)
+        anywhere, in_step = _evidence(columns, course.choices, clock, run, trial)
         for first, second, length in matches:
             sums = in_step if trial[first] == trial[second] else anywhere
             surprise = min(sums[start + length] - sums[start] for start in (first, second))

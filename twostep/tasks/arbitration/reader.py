@@ -9,7 +9,7 @@ from twostep.data.cells import LONGEST_MS
 from twostep.data.dataset import Dataset, Intake
 from twostep.data.locate import Entry, Places
 from twostep.data.problems import Problems
-from twostep.data.repeats import check_repeats
+from twostep.data.repeats import Course, check_repeats
 from twostep.tasks.arbitration.encoding import TIMEOUTS
 from twostep.tasks.arbitration.matfile import REMEDY, TIMES, read_sessions
 from twostep.tasks.arbitration.source import is_download, manifest
@@ -21,6 +21,7 @@ CITATION = (
 )
 FILE_NAME = re.compile(r"(sbj\d+)_(pre|fmri)_info\.mat")
 EVENTS = ["choice1", "state", "choice2", "final_state", "reward"]
+COURSE = Course(EVENTS, ["choice1", "choice2"], list(TIMES))
 FLAGGED_SHARE = 0.1
 TIMEOUT_NOTES = {
     "choices": "The models take them for the subject's own, as the authors did.",
@@ -78,7 +79,7 @@ def _check(trials: pd.DataFrame, intake: Intake) -> None:
             trials.loc[wrong, name] = float("nan")
     intake.notes += intake.problems.settle(len(trials))
     runs = trials.astype({"subject": "category", "session": "category"})
-    check_repeats(runs, EVENTS, ["choice1", "choice2"], where, intake.problems)
+    check_repeats(runs, COURSE, where, intake.problems)
 
 
 def _quality(trials: pd.DataFrame, limit: float) -> pd.DataFrame:

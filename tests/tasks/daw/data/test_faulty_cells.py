@@ -6,6 +6,7 @@ import pytest
 
 from tests.lab import COLUMNS, lab_trials, read_entry, read_lab
 from twostep.errors import InputError
+from twostep.tasks.daw.models.walks import magnitudes
 
 TRIALS = lab_trials(6, 200)
 RANDOM = np.random.default_rng(2)
@@ -63,6 +64,14 @@ def test_sound_magnitudes_pass(tmp_path, rewards):
     limits = [float(rewards.min()), float(rewards.max())]
     dataset = read_lab(tmp_path, TRIALS.assign(r=rewards), reward_range=limits)
     assert dataset.record["reward_kind"] == "magnitude"
+
+
+@pytest.mark.parametrize("trials", [40, 100, 200])
+def test_one_persons_drifting_magnitudes_pass(tmp_path, trials):
+    for seed in range(10):
+        table, paid = lab_trials(1, trials, seed), magnitudes(trials, np.random.default_rng(seed))
+        table["r"] = (100 * paid[table.index, 2 * table.s + table.c2 - 3]).round()
+        assert len(read_lab(tmp_path, table, reward_range=[0, 100]).trials) == trials
 
 
 @pytest.mark.parametrize("rare", [0, 5])

@@ -21,6 +21,7 @@ from twostep.tasks.daw.data.schedule import bridge_schedule, check_schedule, sca
 from twostep.tasks.daw.data.settings import SCHEDULE, trial_files
 from twostep.tasks.daw.data.validate import validate
 from twostep.tasks.daw.models import twin_format
+from twostep.tasks.daw.stay.pairs import TERMS
 
 TRIAL_COLUMNS = ("subject", "session", "trial", "choice1", "state", "choice2", "reward")
 
@@ -78,6 +79,8 @@ def _check(raw: RawTrials, intake: Intake) -> None:
             problems.add(f"No trial is left of {listing(raw.files, 3)}.", remedy)
         return
     intake.roster.check(problems)
+    for name in set(entry.get("covariates", {}).get("columns", [])) & set(TERMS):
+        problems.add(f"A covariate cannot be called '{name}'.", "Rename the column.")
     validate(raw, entry, problems)
     if SCHEDULE[0] in raw.table:
         scale_schedule(raw, entry, _is_binary(raw.table["reward"]), problems)

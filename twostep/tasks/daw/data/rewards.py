@@ -15,7 +15,9 @@ from twostep.data.table import RawTrials
 RARE_BESIDE_TWO = 0.1  # share of trials
 RARE = 0.05
 WIDE_GAP = 1 / 3  # of the span of the rewards on its near side
+CHANCE_GAP = 50  # divided by the number of trials, it allows for the gaps of a small sample
 NARROWEST = 0.25  # share of `reward_range` that magnitudes must cover
+ENOUGH_TO_COVER = 200  # trials; fewer may cover less
 
 
 def stray_remedy(column: str) -> str:
@@ -31,11 +33,11 @@ def _beyond_a_gap(values: NDArray[Any], counts: NDArray[Any]) -> Mask:
     below = np.cumsum(counts)[:-1] / counts.sum()
     gaps = np.diff(values)
     wide = gaps > 1.5 * np.median(gaps)
-    low, high = 0, len(values) - 1
+    part, low, high = WIDE_GAP + CHANCE_GAP / counts.sum(), 0, len(values) - 1
     while True:
         near = np.arange(low, high)
-        lows = wide[near] & (gaps[near] > WIDE_GAP * (values[high] - values[near + 1]))
-        highs = wide[near] & (gaps[near] > WIDE_GAP * (values[near] - values[low]))
+        lows = wide[near] & (gaps[near] > part * (values[high] - values[near + 1]))
+        highs = wide[near] & (gaps[near] > part * (values[near] - values[low]))
         lows, highs = near[lows & (below[near] < RARE)], near[highs & (below[near] > 1 - RARE)]
         if not len(lows) and not len(highs):
             return ~np.isin(values, values[low : high + 1])
@@ -65,6 +67,7 @@ def check_rewards(raw: RawTrials, played: Mask, entry: Entry, problems: Problems
     confirmed = {code(value) for value in entry.get("confirmed_rewards", [])}
     strays = _strays(paid, np.cumsum(run_starts(raw.table))[played], low)
     stray = np.isin(paid, [value for value in strays if code(value) not in confirmed])
+    narrowest = NARROWEST * min(1, len(paid) / ENOUGH_TO_COVER)
     if stray.any():
         usual = np.unique(paid[~stray])
         cells = zip(np.flatnonzero(played)[stray], paid[stray], strict=True)
@@ -77,7 +80,7 @@ def check_rewards(raw: RawTrials, played: Mask, entry: Entry, problems: Problems
             (f"{raw.place(i)}, column '{column}': '{code(value)}'" for i, value in cells),
             int(stray.sum()),
         )
-    elif np.ptp(paid) < (high - low) * (1 - 1e-6 if len(pd.unique(paid)) <= 2 else NARROWEST):
+    elif np.ptp(paid) < (high - low) * (1 - 1e-6 if len(pd.unique(paid)) <= 2 else narrowest):
         problems.add(
             f"Column '{column}' runs from {paid.min():g} to {paid.max():g}, but `reward_range` is "
             f"[{low}, {high}].",

@@ -10,7 +10,7 @@ from twostep.data.cells import Mask
 from twostep.data.locate import Entry
 from twostep.data.order import ENOUGH_TRIALS, check_order, run_starts
 from twostep.data.problems import Problems
-from twostep.data.repeats import check_repeats
+from twostep.data.repeats import Course, check_repeats
 from twostep.data.table import RawTrials
 from twostep.tasks.daw.data.decode import MAPPING_REMEDY
 from twostep.tasks.daw.data.rewards import check_rewards
@@ -20,8 +20,7 @@ FALSE_ALARM = 1e-4
 # Tasks that replay one sequence of transitions to everyone miss their nominal share a little.
 SHARE_TOLERANCE = 0.03
 FEWEST_RARE = 0.02  # share of transitions
-EVENTS = ["choice1", "state", "choice2", "reward"]
-CHOICES = ["choice1", "choice2"]
+COURSE = Course(["choice1", "state", "choice2", "reward"], ["choice1", "choice2"], ["rt1", "rt2"])
 ENOUGH_SUBJECTS = 5  # below this, everyone may keep to one option
 
 
@@ -112,8 +111,8 @@ def _check_values(raw: RawTrials, played: Mask, entry: Entry, problems: Problems
 def validate(raw: RawTrials, entry: Entry, problems: Problems) -> None:
     played = ~(raw.table["missed"] | raw.table["faulty"]).to_numpy()
     check_order(raw, entry, problems)
-    compared = ["subject", "session", "trial", *EVENTS, "rt1", "rt2"]
-    check_repeats(raw.table.filter(compared)[played], EVENTS, CHOICES, raw.who, problems)
+    compared = ["subject", "session", "trial", *COURSE.events, *COURSE.times]
+    check_repeats(raw.table.filter(compared)[played], COURSE, raw.who, problems)
     _check_transitions(raw, played, entry, problems)
     # Faulty rows may hold the values that these checks would miss.
     if played.sum() >= ENOUGH_TRIALS and not raw.table["faulty"].any():
