@@ -15,15 +15,15 @@ from twostep.fitting.grading import Graded
 from twostep.fitting.importance.fit import Fitter
 from twostep.fitting.likelihood import Array, Likelihood
 from twostep.fitting.problem import Problem
-from twostep.study.schema import load_schema, with_defaults
-from twostep.study.study import load_study, named_model
+from twostep.study.load import SCHEMA, load_study
+from twostep.study.schema import with_defaults
 from twostep.tasks.daw.data.reader import read_dataset
 from twostep.tasks.daw.data.settings import places_of
+from twostep.tasks.daw.definition import DAW
 from twostep.tasks.daw.models.twins import agents
-from twostep.tasks.registry import TASKS
 
 ROOT = Path(__file__).parents[1]
-DEFAULTS = with_defaults({}, load_schema("study"))["importance"]
+DEFAULTS = with_defaults({}, SCHEMA)["importance"]
 
 
 def cpu_seconds[T](work: Callable[[], T]) -> tuple[float, T]:
@@ -50,7 +50,7 @@ def reference_folder() -> Path | None:
 
 
 def _likelihood(model: str, trials: pd.DataFrame, dataset: dict[str, Any]) -> Likelihood:
-    return Likelihood(program(), named_model(TASKS["two_step"], model), trials, dataset, "paper")
+    return Likelihood(program(), DAW.catalogue.model(model), trials, dataset, "paper")
 
 
 @cache

@@ -4,39 +4,58 @@
 rule score_fit:
     input:
         **LIKELIHOOD,
-        posterior=FIT_FILES["posterior"],
+        posterior=FIT / FitFile.posterior,
     output:
-        loo=FIT / "loo.csv",
-        evidence=FIT / "evidence.csv",
+        **named(FIT, Scores),
     log:
         LOGS / "{dataset}/{model}/score.log",
     conda:
         ENVIRONMENT
+    resources:
+        **request(PLAN, resources.scoring),
     params:
-        code=fitting_code("score_fit"),
-        model=model_of,
-        kalman=kalman_of,
-        settings={"loo_draws": SETTINGS["checks"]["loo_draws"]},
-        seed=seed_for("score"),
+        code=PLAN.code("score_fit"),
+        model=PLAN.model,
+        constants=PLAN.constants,
+        settings={"loo_draws": SETTINGS.checks.loo_draws},
+        seed=PLAN.seed("score"),
     script:
         "../scripts/score_fit.py"
 
 
 rule compare_models:
     input:
-        dataset=LIKELIHOOD["dataset"],
-        loo=each_fit("loo.csv"),
-        evidence=each_fit("evidence.csv"),
-        diagnostics=each_fit("diagnostics.json"),
+        **DATA,
+        **PLAN.fits(STUDY.models_of, *Scores, FitFile.diagnostics),
     output:
-        table=OUT / "{dataset}/comparison.csv",
-        verdict=OUT / "{dataset}/comparison.json",
+        **named(DATASET, layout.Comparison),
     log:
         LOGS / "{dataset}/compare_models.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=code("compare_models"),
-        models=each_model(),
+        code=PLAN.code("compare_models"),
+        models=PLAN.models(STUDY.models_of),
     script:
         "../scripts/compare_models.py"
+
+
+rule model_selection:
+    input:
+        **DATA,
+        **PLAN.fits(STUDY.models_of, Scores.evidence, FitFile.diagnostics),
+    output:
+        **named(DATASET, layout.Selection),
+    log:
+        LOGS / "{dataset}/model_selection.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **request(PLAN),
+    params:
+        code=PLAN.code("model_selection"),
+        models=lambda w: STUDY.models_of(w.dataset),
+        seed=PLAN.seed("model_selection"),
+    script:
+        "../scripts/model_selection.py"

@@ -1,5 +1,10 @@
 # Fitting, for any task.
 
+from twostep.fitting import build
+
+PIECES = FIT / "pieces"
+PROBLEM = {"model": PLAN.model, "constants": PLAN.constants, "priors": SETTINGS.priors}
+IMPORTANCE = {"ess": SETTINGS.importance.ess, "draws": SETTINGS.importance.draws}
 DATA_CHECKED = OUT / "stan/data_checked"
 
 # Snakemake checks no setting downstream of a job that will run, even past an ancient input,
@@ -11,10 +16,11 @@ else:
     rule check_data:
         """Holds the first compilation back until every file has been read without a fault."""
         input:
-            expand(
-                OUT / "{source}/dataset.json",
-                source=STUDY.sources_on_file,
-            ),
+            [
+                OUT / source / Data.dataset
+                for source in STUDY.sources
+                if not STUDY.task.reader.simulation(STUDY.entry(source))
+            ],
         output:
             touch(DATA_CHECKED),
         log:
@@ -31,32 +37,14 @@ rule compile:
         LOGS / "compile.log",
     conda:
         ENVIRONMENT
+    resources:
+        **request(PLAN, resources.compiling),
     params:
-        source=stan_digest("evaluate"),
+        source=build.digest(build.source(ROOT / "stan", STUDY.task.name, "evaluate")),
         task=STUDY.task.name,
         program="evaluate",
     script:
         "../scripts/compile.py"
 
 
-rule take_part:
-    input:
-        unpack(whole_of),
-    output:
-        trials=LIKELIHOOD["trials"],
-        covariates=LIKELIHOOD["covariates"],
-        dataset=LIKELIHOOD["dataset"],
-    log:
-        LOGS / "{dataset}/take_part.log",
-    wildcard_constraints:
-        dataset=r"[A-Za-z0-9_-]+\.[A-Za-z0-9_.-]+",
-    conda:
-        ENVIRONMENT
-    params:
-        code=code("take_part"),
-        part=part_of,
-    script:
-        "../scripts/take_part.py"
-
-
-include: f"{SETTINGS['method']}.smk"
+include: f"{SETTINGS.method}.smk"

@@ -1,34 +1,25 @@
-# Fitting by importance sampling: one job, or for a large data set a pilot, blocks and a last step.
+# Fitting by importance sampling: one job, or a pilot, `importance.blocks` blocks and a last step.
 
-
-checkpoint size_up:
-    input:
-        LIKELIHOOD["dataset"],
-    output:
-        OUT / "{dataset}/fits/size.json",
-    log:
-        LOGS / "{dataset}/size_up.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "cp {input:q} {output:q} 2> {log:q}"
+BLOCKS = SETTINGS.importance.blocks or 1
+PILOT = PIECES / "pilot.pickle"
 
 
 rule fit_pilot:
     input:
         **LIKELIHOOD,
     output:
-        temp(PIECES / "pilot.pickle"),
+        temp(PILOT),
     log:
         LOGS / "{dataset}/{model}/pilot.log",
     conda:
         ENVIRONMENT
+    resources:
+        **request(PLAN, resources.fitting),
     params:
         **PROBLEM,
-        code=fitting_code("fit_importance"),
+        code=PLAN.code("fit_importance"),
         settings=IMPORTANCE,
-        seed=fit_seed,
+        seed=lambda w: STUDY.seed("fit", w.dataset, w.model),
         step="pilot",
     script:
         "../scripts/fit_importance.py"
@@ -37,18 +28,20 @@ rule fit_pilot:
 rule fit_block:
     input:
         **LIKELIHOOD,
-        pilot=PIECES / "pilot.pickle",
+        pilot=PILOT,
     output:
         temp(PIECES / "block{number}of{blocks}.pickle"),
     log:
         LOGS / "{dataset}/{model}/block{number}of{blocks}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **request(PLAN, resources.fitting),
     params:
         **PROBLEM,
-        code=fitting_code("fit_importance"),
+        code=PLAN.code("fit_importance"),
         settings=IMPORTANCE,
-        seed=fit_seed,
+        seed=lambda w: STUDY.seed("fit", w.dataset, w.model),
         step="block",
     script:
         "../scripts/fit_importance.py"
@@ -57,20 +50,25 @@ rule fit_block:
 rule fit_importance:
     input:
         **LIKELIHOOD,
-        counts=OUT / "{dataset}/fits/size.json",
-        pilot=pilot_of,
-        blocks=blocks_of,
+        pilot=PILOT if BLOCKS > 1 else [],
+        blocks=[
+            PIECES / f"block{n+1}of{BLOCKS}.pickle"
+            for n in range(BLOCKS)
+            if BLOCKS > 1
+        ],
     output:
-        **FIT_FILES,
+        **named(FIT, FitFile),
     log:
         LOGS / "{dataset}/{model}/fit.log",
     conda:
         ENVIRONMENT
+    resources:
+        **request(PLAN, resources.fitting),
     params:
         **PROBLEM,
-        code=fitting_code("fit_importance"),
+        code=PLAN.code("fit_importance"),
         settings=IMPORTANCE,
-        seed=fit_seed,
+        seed=lambda w: STUDY.seed("fit", w.dataset, w.model),
         step="finish",
     script:
         "../scripts/fit_importance.py"

@@ -1,5 +1,7 @@
 # Fitting by NUTS: a job per chain.
 
+SAMPLER = OUT / "stan" / f"{STUDY.task.name}_nuts"
+
 
 rule compile_sampler:
     input:
@@ -10,8 +12,10 @@ rule compile_sampler:
         LOGS / "compile_sampler.log",
     conda:
         ENVIRONMENT
+    resources:
+        **request(PLAN, resources.compiling),
     params:
-        source=stan_digest("hierarchy"),
+        source=build.digest(build.source(ROOT / "stan", STUDY.task.name, "hierarchy")),
         task=STUDY.task.name,
         program="hierarchy",
     script:
@@ -28,11 +32,13 @@ rule sample_chain:
         LOGS / "{dataset}/{model}/chain{number}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **request(PLAN, resources.sampling_chain),
     params:
         **PROBLEM,
-        code=fitting_code("sample_chain"),
-        settings=SETTINGS["nuts"],
-        seed=lambda w: (fit_seed(w) + int(w.number)) % 2**31,
+        code=PLAN.code("sample_chain"),
+        settings=asdict(SETTINGS.nuts),
+        seed=lambda w: (STUDY.seed("fit", w.dataset, w.model) + int(w.number)) % 2**31,
     script:
         "../scripts/sample_chain.py"
 
@@ -40,21 +46,21 @@ rule sample_chain:
 rule join_chains:
     input:
         **LIKELIHOOD,
-        chains=expand(
-            PIECES / "chain{number}.pickle",
-            number=range(1, SETTINGS["nuts"]["chains"] + 1),
-            allow_missing=True,
-        ),
+        chains=[PIECES / f"chain{n+1}.pickle" for n in range(SETTINGS.nuts.chains)],
     output:
-        **FIT_FILES,
+        **named(FIT, FitFile),
     log:
         LOGS / "{dataset}/{model}/fit.log",
     conda:
         ENVIRONMENT
+    resources:
+        **request(PLAN, resources.reading_draws),
     params:
         **PROBLEM,
-        code=fitting_code("join_chains"),
-        settings=SETTINGS["nuts"],
-        seed=fit_seed,
+        # A chain that fails leaves no file, and so would not show that the old fit is out of date.
+        code=PLAN.code("join_chains"),
+        sampling=[rules.sample_chain.params.code, rules.compile_sampler.params.source],
+        settings=asdict(SETTINGS.nuts),
+        seed=PLAN.seed("fit"),
     script:
         "../scripts/join_chains.py"

@@ -4,38 +4,45 @@
 rule recover_parameters:
     input:
         **LIKELIHOOD,
-        group=lambda w: each_fit("group.csv", focal_only)(w)[0],
+        **PLAN.focal(FitFile.group),
     output:
-        RECOVERY / "runs/parameter{number}.csv",
+        DATASET / layout.RECOVERY_RUN.replace("{kind}", "parameter"),
     log:
         LOGS / "{dataset}/recovery/parameter{number}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **request(PLAN, resources.fitting),
     params:
-        code=fitting_code("recover_parameters"),
-        model=lambda w: each_model(focal_only)(w)[0],
-        kalman=kalman_of,
-        priors=SETTINGS["priors"],
+        code=PLAN.code("recover_parameters"),
+        models=PLAN.models(STUDY.candidates),
+        constants=PLAN.constants,
+        priors=SETTINGS.priors,
         settings=IMPORTANCE,
-        seed=seed_for("recover_parameters"),
+        seed=PLAN.seed("recover_parameters"),
     script:
         "../scripts/recover_parameters.py"
 
 
 rule summarise_parameter_recovery:
     input:
-        runs=replicates("parameter"),
-        diagnostics=lambda w: each_fit("diagnostics.json", focal_only)(w)[0],
+        **PLAN.focal(FitFile.diagnostics),
+        runs=[
+            DATASET / run
+            for run in layout.recovery_runs(
+                "parameter", SETTINGS.recovery.parameter_datasets
+            )
+        ],
     output:
-        pairs=RECOVERY / "parameter_pairs.csv",
-        table=RECOVERY / "parameters.csv",
-        verdict=RECOVERY / "parameters.json",
+        **named(DATASET, layout.ParameterRecovery),
     log:
         LOGS / "{dataset}/recovery/parameters.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=code("summarise_parameter_recovery"),
+        code=PLAN.code("summarise_parameter_recovery"),
+        models=lambda w: STUDY.candidates(w.dataset),
     script:
         "../scripts/summarise_parameter_recovery.py"
 
@@ -43,22 +50,24 @@ rule summarise_parameter_recovery:
 rule recover_models:
     input:
         **LIKELIHOOD,
-        groups=each_fit("group.csv", recovered_models),
+        **PLAN.fits(STUDY.recovered_models, FitFile.group),
     output:
-        RECOVERY / "runs/model{number}.csv",
+        DATASET / layout.RECOVERY_RUN.replace("{kind}", "model"),
     log:
         LOGS / "{dataset}/recovery/model{number}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **request(PLAN, resources.recovering_models),
     params:
-        code=fitting_code("recover_models"),
-        models=each_model(recovered_models),
-        kalman=kalman_of,
-        priors=SETTINGS["priors"],
-        settings={"ess": SETTINGS["recovery"]["ess"]},
+        code=PLAN.code("recover_models"),
+        models=PLAN.models(STUDY.recovered_models),
+        constants=PLAN.constants,
+        priors=SETTINGS.priors,
+        settings={"ess": SETTINGS.recovery.ess},
         seeds=lambda w: {
             name: STUDY.seed("recover_models", *w, name)
-            for name in recovered_models(w.dataset)
+            for name in STUDY.recovered_models(w.dataset)
         },
     script:
         "../scripts/recover_models.py"
@@ -66,18 +75,20 @@ rule recover_models:
 
 rule summarise_model_recovery:
     input:
-        runs=replicates("model"),
-        diagnostics=each_fit("diagnostics.json", recovered_models),
+        **PLAN.fits(STUDY.recovered_models, FitFile.diagnostics),
+        runs=[
+            DATASET / run
+            for run in layout.recovery_runs("model", SETTINGS.recovery.model_datasets)
+        ],
     output:
-        confusion=RECOVERY / "confusion.csv",
-        effects=RECOVERY / "false_effects.csv",
-        verdict=RECOVERY / "models.json",
+        **named(DATASET, layout.ModelRecovery),
     log:
         LOGS / "{dataset}/recovery/models.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=code("summarise_model_recovery"),
-        models=each_model(recovered_models),
+        code=PLAN.code("summarise_model_recovery"),
+        models=PLAN.models(STUDY.recovered_models),
     script:
         "../scripts/summarise_model_recovery.py"

@@ -1,93 +1,80 @@
-# Tables, figures and the report, for any task. The task's own rules set SECTIONS.
+# The record of the study, and its tables, figures and report, for any task.
 
-from dataclasses import asdict
-
-from twostep.workflow.fingerprint import LIBRARY
-from twostep.report.outline import all_fits
-from twostep.report.section import CHAPTERS, by_chapter
-
-CONTENTS = by_chapter(SECTIONS)
-TEMPLATES = sorted((LIBRARY / "report/templates").iterdir())
+from twostep.layout import FigureFile
+from twostep.report.section import CHAPTERS
 
 
 rule record_study:
     input:
-        expand(OUT / "{source}/dataset.json", source=STUDY.sources),
+        [OUT / source / Data.dataset for source in STUDY.sources],
     output:
-        OUT / "study.json",
+        OUT / layout.RECORD,
     log:
         LOGS / "record_study.log",
+    priority: 100
+    localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=code("record_study"),
-        settings=SETTINGS,
+        code=PLAN.code("record_study"),
+        config=STUDY.config,
         task=STUDY.task.name,
         models={name: model.to_dict() for name, model in STUDY.models.items()},
         fit_seeds={
             f"{model} on {dataset}": STUDY.seed("fit", dataset, model)
-            for dataset, model in all_fits(STUDY, STUDY.datasets)
+            for dataset, model in STUDY.fits(STUDY.datasets)
         },
+        files=PLAN.results,
     script:
         "../scripts/record_study.py"
 
 
-for chapter, sections in CONTENTS.items():
-    figures = [name for section in sections for name in section.figures]
+for chapter in PLAN.chapters:
 
     rule:
         name:
             f"present_{chapter}"
         input:
-            sorted({OUT / file for section in sections for file in section.inputs}),
-            study=OUT / "study.json",
+            PLAN.paths(PLAN.chapter_inputs(chapter)),
+            study=OUT / layout.RECORD,
         output:
-            [
-                OUT / f"tables/{name}.csv"
-                for section in sections
-                for name in section.tables
-            ],
-            [OUT / f"figures/{name}.pdf" for name in figures],
-            [OUT / f"captions/{name}.rst" for name in figures],
+            PLAN.paths(
+                PLAN.chapter_outputs(chapter, FigureFile.pdf, FigureFile.caption)
+            ),
             [
                 report(
-                    OUT / f"figures/{name}.png",
-                    caption=str(OUT.resolve() / f"captions/{name}.rst"),
+                    OUT / FigureFile.png.format(name=name),
+                    caption=str(OUT.resolve() / FigureFile.caption.format(name=name)),
                     category=CHAPTERS[chapter],
                     labels={"figure": name},
                 )
-                for name in figures
+                for name in PLAN.figures(chapter)
             ],
-            chapter=OUT / f"captions/{chapter}.json",
         log:
             LOGS / f"present_{chapter}.log",
+        localrule: True
         conda:
             ENVIRONMENT
         params:
-            code=code(
-                "present", *(file for section in sections for file in section.code)
-            ),
-            sections=[asdict(section) for section in sections],
+            code=PLAN.report_code("present"),
+            chapter=chapter,
         script:
             "../scripts/present.py"
 
 
 rule write_report:
     input:
-        study=OUT / "study.json",
-        chapters=expand(OUT / "captions/{chapter}.json", chapter=CONTENTS),
-        figures=[
-            OUT / f"figures/{name}.png"
-            for section in SECTIONS
-            for name in section.figures
-        ],
+        RESULTS,
+        study=OUT / layout.RECORD,
     output:
-        OUT / "report.html",
+        OUT / layout.REPORT,
     log:
         LOGS / "write_report.log",
+    localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=code("write_report", *TEMPLATES),
+        code=PLAN.report_code("write_report"),
+        chapters=list(PLAN.chapters),
     script:
         "../scripts/write_report.py"

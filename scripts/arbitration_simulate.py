@@ -2,18 +2,8 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
-from job import logged
+from job import inputs, outputs, params
 from twostep.tasks.arbitration.simulator import write_subjects
 
-snakemake: Snakemake
-
-
-def main(snakemake: Snakemake) -> None:
-    folder, executable = Path(snakemake.output[0]), Path(snakemake.input[0])
-    write_subjects(folder, executable, **snakemake.params.size, seed=snakemake.params.seed)
-
-
-with logged(snakemake):
-    main(snakemake)
+folder, executable = Path(outputs[0]), Path(inputs[0])
+write_subjects(folder, executable, **params.size, seed=params.seed)

@@ -3,19 +3,9 @@
 import shutil
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
-from job import logged
+from job import outputs, params
 from twostep.fitting.build import build, default_cache
 
-snakemake: Snakemake
-
-
-def main(snakemake: Snakemake) -> None:
-    source = Path(__file__).resolve().parents[1] / "stan"
-    built = build(source, snakemake.params.task, default_cache(), snakemake.params.program)
-    shutil.copy(built, snakemake.output[0])
-
-
-with logged(snakemake):
-    main(snakemake)
+source = Path(__file__).resolve().parents[1] / "stan"
+built = build(source, params.task, default_cache(), params.program)
+shutil.copy(built, outputs[0])

@@ -1,26 +1,18 @@
 """Correlations of stay measures, the focal model's parameters and mean reward."""
 
-from snakemake.iocontainers import Snakemake
-
-from job import logged
+from job import inputs, outputs, params
+from twostep.analysis.focal import focal_index
 from twostep.files import read_json, read_table, write_table
 from twostep.fitting.model import Model
 from twostep.tasks.daw.stay.correlations import correlations
 
-snakemake: Snakemake
-
-
-def main(snakemake: Snakemake) -> None:
-    stay = read_table(snakemake.input.stay).set_index("subject")
-    parameters, grade = None, None
-    if snakemake.params.model:
-        names = Model.from_dict(snakemake.params.model).names
-        parameters = read_table(snakemake.input.parameters[0]).set_index("subject")[names]
-        grade = read_json(snakemake.input.diagnostics[0])["grade"]
-    simulated = read_json(snakemake.input.dataset)["simulated"]
-    table = correlations(stay, parameters).assign(grade=grade, simulated=simulated)
-    write_table(table, snakemake.output[0])
-
-
-with logged(snakemake):
-    main(snakemake)
+focal = focal_index(list(params.models), inputs.comparisons)
+stay = read_table(inputs.stay).set_index("subject")
+parameters, grade = None, None
+if params.models:
+    names = Model.from_dict(list(params.models.values())[focal]).names
+    parameters = read_table(inputs.subjects[focal]).set_index("subject")[names]
+    grade = read_json(inputs.diagnostics[focal])["grade"]
+simulated = read_json(inputs.dataset)["simulated"]
+table = correlations(stay, parameters).assign(grade=grade, simulated=simulated)
+write_table(table, outputs[0])

@@ -1,15 +1,7 @@
-from snakemake.iocontainers import Snakemake
+"""Fetch a public data set, unless it is there."""
 
-from job import logged
+from job import params
 from twostep.data.download import ensure
 from twostep.data.locate import data_folder
 
-snakemake: Snakemake
-
-
-def main(snakemake: Snakemake) -> None:
-    ensure(snakemake.params.download, data_folder())
-
-
-with logged(snakemake):
-    main(snakemake)
+ensure(params.download, data_folder())

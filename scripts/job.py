@@ -1,15 +1,15 @@
-"""What every script shares. Imported first, it also makes the library importable."""
+"""What every script imports first: its job's files and parameters, a log, and the library."""
 
+import atexit
 import errno
 import logging
 import os
-import resource
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from types import TracebackType
+
+import __main__
 
 # A job's conda environment does not hold the library, and Snakemake clears PYTHONPATH there.
 _ROOT = next(p for p in Path(__file__).parents if (p / "twostep" / "errors.py").is_file())
@@ -17,6 +17,10 @@ if str(_ROOT) not in sys.path:
     sys.path.insert(0 if Path(__file__).parents[1] == _ROOT else len(sys.path), str(_ROOT))
 
 from twostep.errors import InputError  # noqa: E402
+
+_JOB = __main__.snakemake  # Snakemake puts it at the head of the script
+inputs, outputs, params, wildcards = _JOB.input, _JOB.output, _JOB.params, _JOB.wildcards
+_log = logging.getLogger("twostep")
 
 
 def _is_full_disk(error: BaseException | None) -> bool:
@@ -27,41 +31,48 @@ def _is_full_disk(error: BaseException | None) -> bool:
     )
 
 
-def _usage() -> str:
-    own, children = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    seconds = own.ru_utime + own.ru_stime + children.ru_utime + children.ru_stime
-    per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
-    megabytes = (own.ru_maxrss + children.ru_maxrss) // per_megabyte
-    return f"{seconds:.1f} CPU seconds, at most {megabytes} MB"
+def _peak_bytes() -> int:
+    if sys.platform == "win32":
+        import psutil
+
+        return int(psutil.Process().memory_info().peak_wset)
+    import resource
+
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_maxrss for usage in usages) * (1 if sys.platform == "darwin" else 1024)
 
 
-@contextmanager
-def logged(snakemake: Any) -> Iterator[None]:
-    """Keep the job's log, and show a fault in the user's input without a traceback."""
-    logging.basicConfig(
-        filename=snakemake.log[0],
-        filemode="w",
-        encoding="utf-8",
-        level=logging.WARNING,
-        format="%(asctime)s %(name)s: %(message)s",
-        force=True,
-    )
-    logging.captureWarnings(True)
-    logging.raiseExceptions = False  # a log that a full disk refuses must not bury the message
-    log = logging.getLogger("twostep")
-    log.setLevel(logging.INFO)
-    log.info("%s %s", snakemake.rule, dict(snakemake.wildcards.items()))
-    try:
-        yield
-    except InputError as error:
-        log.error("%s", error)
-        sys.exit(f"\n{error}\n")
-    except Exception as error:
-        log.exception("failed")
-        if _is_full_disk(error):
-            sys.exit(
-                f"\nThe disk is full. Free some space under {Path.cwd()} or "
-                f"{tempfile.gettempdir()} (TMPDIR), then run the same command again.\n"
-            )
-        raise
-    log.info("done: %s", _usage())
+@atexit.register
+def _done() -> None:
+    _log.info("done: %.1f CPU seconds, at most %d MB", sum(os.times()[:4]), _peak_bytes() >> 20)
+
+
+def _failed(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """Show no traceback for what the user did or can mend."""
+    atexit.unregister(_done)
+    expected = isinstance(error, InputError | KeyboardInterrupt)
+    _log.error("%s", str(error) or kind.__name__, exc_info=None if expected else error)
+    if isinstance(error, InputError):
+        print(f"\n{error}\n", file=sys.stderr)
+    elif _is_full_disk(error):
+        print(
+            f"\nThe disk is full. Free some space under {Path.cwd()} or "
+            f"{tempfile.gettempdir()} (TMPDIR), then run the same command again.\n",
+            file=sys.stderr,
+        )
+    elif not expected:
+        sys.__excepthook__(kind, error, trace)
+
+
+sys.excepthook = _failed
+logging.basicConfig(
+    filename=_JOB.log[0],
+    filemode="w",
+    encoding="utf-8",
+    format="%(asctime)s %(name)s: %(message)s",
+    force=True,
+)
+logging.captureWarnings(True)
+logging.raiseExceptions = False  # a log that a full disk refuses must not bury the message
+_log.setLevel(logging.INFO)
+_log.info("%s %s", _JOB.rule, dict(wildcards.items()))

@@ -1,30 +1,21 @@
 """Random-effects model selection from each subject's evidence."""
 
 import pandas as pd
-from snakemake.iocontainers import Snakemake
 
-from job import logged
+from job import inputs, outputs, params
 from twostep.analysis.random_effects import judge, model_selection
 from twostep.analysis.verdicts import held_out_caveat
 from twostep.files import read_json, read_table, write_json, write_table
 
-snakemake: Snakemake
+models = params.models
+tables = [read_table(path) for path in inputs.evidence]
+columns = [table.set_index("subject")["elpd_loso"] for table in tables]
+evidence = pd.DataFrame(dict(zip(models, columns, strict=True)))
+grades = {m: read_json(f)["grade"] for m, f in zip(models, inputs.diagnostics, strict=True)}
+simulated = read_json(inputs.dataset)["simulated"]
 
-
-def main(snakemake: Snakemake) -> None:
-    files, models = snakemake.input, snakemake.params.models
-    tables = [read_table(path) for path in files.evidence]
-    columns = [table.set_index("subject")["elpd_loso"] for table in tables]
-    evidence = pd.DataFrame(dict(zip(models, columns, strict=True)))
-    grades = {m: read_json(f)["grade"] for m, f in zip(models, files.diagnostics, strict=True)}
-    simulated = read_json(files.dataset)["simulated"]
-
-    table = model_selection(evidence, snakemake.params.seed)
-    table = table.assign(grade=list(grades.values()), simulated=simulated)
-    write_table(table, snakemake.output.table)
-    outcome = judge(table, evidence, grades, simulated, held_out_caveat(tables))
-    write_json(outcome, snakemake.output.verdict)
-
-
-with logged(snakemake):
-    main(snakemake)
+table = model_selection(evidence, params.seed)
+table = table.assign(grade=list(grades.values()), simulated=simulated)
+write_table(table, outputs.table)
+outcome = judge(table, evidence, grades, simulated, held_out_caveat(tables))
+write_json(outcome, outputs.verdict)

@@ -2,22 +2,14 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
-from job import logged
-from twostep.files import write_json
-from twostep.report.section import Section
+from job import inputs, params
+from twostep.files import read_json, write_json
+from twostep.layout import CHAPTER
+from twostep.report.section import by_chapter
 from twostep.report.write import write_section
-from twostep.results import load_results
+from twostep.results import Results
 
-snakemake: Snakemake
-
-
-def main(snakemake: Snakemake) -> None:
-    results = load_results(Path(snakemake.input.study).parent)
-    sections = [write_section(Section(**entry), results) for entry in snakemake.params.sections]
-    write_json(sections, snakemake.output.chapter)
-
-
-with logged(snakemake):
-    main(snakemake)
+results = Results(Path(inputs.study).parent, read_json(inputs.study))
+sections = by_chapter(results.study.task.sections(results.study))[params.chapter]
+shown = [written for section in sections if (written := write_section(section, results))]
+write_json(shown, results.folder / CHAPTER.format(name=params.chapter))

@@ -2,21 +2,12 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
-from job import logged
+from job import inputs, outputs, params
 from twostep.files import read_json, write_json
+from twostep.workflow.guards import begin
 from twostep.workflow.provenance import study_record
 
-snakemake: Snakemake
-
-
-def main(snakemake: Snakemake) -> None:
-    params = snakemake.params
-    datasets = {Path(file).parent.name: read_json(file) for file in snakemake.input}
-    record = study_record(params.settings, params.task, params.models, datasets, params.fit_seeds)
-    write_json(record, snakemake.output[0])
-
-
-with logged(snakemake):
-    main(snakemake)
+begin(Path(outputs[0]).parent)  # Snakemake does not run a module's `onstart`
+datasets = {Path(file).parent.name: read_json(file) for file in inputs}
+study = params.config, params.task, params.models
+write_json(study_record(*study, datasets, params.fit_seeds, params.files), outputs[0])

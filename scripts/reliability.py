@@ -1,27 +1,18 @@
 """Reliability of stay scores and parameters, between halves or between sessions."""
 
-from snakemake.iocontainers import Snakemake
-
-from job import logged
+from job import inputs, outputs, params
+from twostep.analysis.focal import focal_index
 from twostep.analysis.reliability import judge, reliability
-from twostep.analysis.split_estimates import read_parts
+from twostep.analysis.split_estimates import read_estimates, read_scores
 from twostep.files import read_json, write_json, write_table
+from twostep.tasks.daw.stay.scores import STAY_SCORES
 
-snakemake: Snakemake
+focal = focal_index(params.models, inputs.comparisons)
+model = params.models[focal] if params.models else None
+fits = read_estimates(params.labels, inputs.posteriors, inputs.covariates, focal) if model else {}
+simulated = read_json(inputs.dataset)["simulated"]
 
-
-def main(snakemake: Snakemake) -> None:
-    model = snakemake.params.model
-    scores, by_model = read_parts(
-        snakemake.input, snakemake.params.labels, [model] if model else []
-    )
-    fits, simulated = by_model.get(model, {}), read_json(snakemake.input.dataset)["simulated"]
-
-    table = reliability(scores, fits)
-    write_table(table.assign(simulated=simulated), snakemake.output.table)
-    record = {"model": model, "verdict": judge(table, fits, model, simulated)}
-    write_json(record, snakemake.output.verdict)
-
-
-with logged(snakemake):
-    main(snakemake)
+table = reliability(read_scores(params.labels, inputs.scores, STAY_SCORES), fits)
+write_table(table.assign(simulated=simulated), outputs.table)
+said = judge(table, fits, model, simulated, STAY_SCORES)
+write_json({"model": model, "verdict": said}, outputs.verdict)

@@ -1,23 +1,17 @@
 """Paired contrasts between separate sessions."""
 
-from snakemake.iocontainers import Snakemake
-
-from job import logged
+from job import inputs, outputs, params
 from twostep.analysis.sessions import judge, session_contrasts
-from twostep.analysis.split_estimates import read_parts
+from twostep.analysis.split_estimates import read_estimates, read_scores
 from twostep.files import read_json, write_json, write_table
+from twostep.tasks.daw.stay.scores import STAY_SCORES
 
-snakemake: Snakemake
+fits = {
+    model: read_estimates(params.labels, inputs.posteriors, inputs.covariates, place)
+    for place, model in enumerate(params.models)
+}
+simulated = read_json(inputs.dataset)["simulated"]
 
-
-def main(snakemake: Snakemake) -> None:
-    scores, fits = read_parts(snakemake.input, snakemake.params.labels, snakemake.params.models)
-    simulated = read_json(snakemake.input.dataset)["simulated"]
-
-    table = session_contrasts(scores, fits)
-    write_table(table.assign(simulated=simulated), snakemake.output.table)
-    write_json({"verdict": judge(table, simulated)}, snakemake.output.verdict)
-
-
-with logged(snakemake):
-    main(snakemake)
+table = session_contrasts(read_scores(params.labels, inputs.scores, STAY_SCORES), fits)
+write_table(table.assign(simulated=simulated), outputs.table)
+write_json({"verdict": judge(table, simulated, STAY_SCORES)}, outputs.verdict)

@@ -2,22 +2,14 @@
 
 from pathlib import Path
 
-from snakemake.iocontainers import Snakemake
-
-from job import logged
+from job import inputs, outputs, params
 from twostep.files import read_json, whole
+from twostep.layout import CHAPTER, OUTDATED
 from twostep.report.page import render
-from twostep.results import load_results
+from twostep.results import Results
 
-snakemake: Snakemake
-
-
-def main(snakemake: Snakemake) -> None:
-    results = load_results(Path(snakemake.input.study).parent)
-    chapters = {Path(file).stem: read_json(file) for file in snakemake.input.chapters}
-    with whole(snakemake.output[0]) as part:
-        part.write_text(render(results, chapters), encoding="utf-8")
-
-
-with logged(snakemake):
-    main(snakemake)
+results = Results(Path(inputs.study).parent, read_json(inputs.study))
+chapters = {name: results.json(CHAPTER.format(name=name)) for name in params.chapters}
+with whole(outputs[0]) as file:
+    file.write_text(render(results, chapters), encoding="utf-8")
+(results.folder / OUTDATED).unlink(missing_ok=True)

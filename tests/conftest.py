@@ -13,6 +13,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """A test is slow if its module runs the workflow."""
+    for item in items:
+        if {"run_workflow", "execute", "fitted_study"} & set(vars(item.module)):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def public_data():
     folder = os.environ.get("TWOSTEP_DATA")

@@ -6,7 +6,7 @@ import pandas as pd
 from twostep.fitting.likelihood import Likelihood
 from twostep.fitting.posterior import from_natural
 from twostep.fitting.problem import Problem
-from twostep.study.study import load_study
+from twostep.study.load import load_study
 
 BINARY = {"transition_probability": 0.7, "reward_kind": "binary", "simulated": True}
 RATES = {"alpha_1": 0.5, "alpha_2": 0.5, "alpha_3": 0.8}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from twostep.study.study import load_study
+from twostep.study.load import load_study
 from twostep.tasks.daw.data.reader import read_dataset
 from twostep.tasks.daw.data.settings import places_of
 

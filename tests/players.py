@@ -5,9 +5,8 @@ import pandas as pd
 from scipy.special import expit, ndtri
 
 from twostep.fitting.likelihood import Likelihood
-from twostep.study.study import named_model as task_model
+from twostep.tasks.daw.definition import DAW
 from twostep.tasks.daw.models import walks
-from twostep.tasks.registry import TASKS
 
 TYPICAL = {
     **dict(zip(("alpha_1", "alpha_2", "alpha_3"), ndtri([0.6, 0.6, 0.8]), strict=True)),
@@ -42,7 +41,7 @@ def no_covariates(trials):
 
 
 def named_model(name):
-    return task_model(TASKS["two_step"], name)
+    return DAW.catalogue.model(name)
 
 
 def model_players(executable, name, subjects, trials, reward_kind="binary", spread=0.1, **changes):

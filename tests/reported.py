@@ -42,6 +42,7 @@ def fitted_study(folder):
     switches = ("parameter_recovery", "model_recovery", "random_effects", "reliability")
     study = tiny_study(
         models=["bonus", "plain"],
+        focal_model="bonus",
         define_models={
             "bonus": {"bonuses": ["bandit"], "fixed": {"beta_mf": 0, "alpha_2": 0.5, "alpha_3": 1}},
             "plain": {"learner": "kalman", "fixed": {"beta_mf": 0}},

@@ -3,9 +3,13 @@
 import argparse
 import os
 import re
+import runpy
 import shlex
 import sys
 from pathlib import Path
+
+from twostep.errors import InputError
+from twostep.study.file import parse
 
 LIBRARY = Path(__file__).parent
 # The workflow lies inside the library in an installed wheel, and beside it in a checkout.
@@ -51,6 +55,10 @@ def snakemake_arguments(given: list[str]) -> list[str]:
     parser.add_argument("--cores", "-c", "--jobs", "-j", nargs="?", const="all")
     options, _ = parser.parse_known_args(given)
 
+    # Snakemake would stop at a fault of syntax without naming its line.
+    for file in options.configfile or filter(Path.is_file, [STUDY_FILE]):
+        parse(Path(file))
+
     defaults = [f"--profile={_profile(name)}" for name in profiles.profile]
     if not (options.cores or defaults or os.environ.get("SNAKEMAKE_PROFILE")):
         defaults += ["--cores", "all"]
@@ -64,8 +72,13 @@ def snakemake_arguments(given: list[str]) -> list[str]:
 
 def main() -> None:
     if sys.argv[1:2] == ["run"]:
-        arguments = snakemake_arguments(sys.argv[2:])
-        os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *arguments])
+        try:
+            arguments = snakemake_arguments(sys.argv[2:])
+        except InputError as error:
+            sys.exit(str(error))
+        # Snakemake reads its options from here, and the workflow looks for --forceall.
+        sys.argv[1:] = arguments
+        runpy.run_module("snakemake", run_name="__main__")
     parser = argparse.ArgumentParser(prog="twostep", description="Analyse two-step task data.")
     commands = parser.add_subparsers(required=True)
     commands.add_parser("init", help="write a commented study file").add_argument(

@@ -7,11 +7,14 @@ from typing import Any
 
 import pandas as pd
 
+from twostep import layout
+from twostep.analysis.focal import focal_index
 from twostep.errors import InputError
 from twostep.files import FORMAT_VERSION, PathLike, read_json, read_table
 from twostep.fitting.model import Model
+from twostep.layout import Comparison, Data, FitFile, fit_folder
 from twostep.study.schema import suggestion
-from twostep.study.study import Study
+from twostep.study.study import Study, source_of
 from twostep.tasks.registry import TASKS
 
 
@@ -30,6 +33,13 @@ class Results:
 
     def path(self, *parts: str) -> Path:
         path = self.folder.joinpath(*parts)
+        # Results of version 0.2.0 do not list their files.
+        made = [self.folder / file for file in self.record.get("files", ["."])]
+        if not any(file == path or file in path.parents for file in made):
+            raise InputError(
+                f"{path} does not exist among the results of the study as it was last run. Run it "
+                "with the model or analysis that makes this file."
+            )
         if not path.exists():
             raise InputError(
                 f"{path} does not exist. Run the study to its end, with the analysis that makes it."
@@ -49,19 +59,28 @@ class Results:
 
     def stacked_fits(self, fits: list[tuple[str, str]], file: str) -> pd.DataFrame:
         """The same for a table of each (data set, model), with a column `model` too."""
-        tables = {fit: self.table(fit[0], "fits", fit[1], file) for fit in fits}
+        tables = {fit: self.table(fit_folder(*fit), file) for fit in fits}
         keys = ["dataset", "model"]
         return pd.concat(tables, names=keys).reset_index(keys).reset_index(drop=True)
 
     def simulated(self, dataset: str) -> bool:
-        return bool(self.record["datasets"][dataset.split(".")[0]]["simulated"])
+        return bool(self.record["datasets"][source_of(dataset)]["simulated"])
 
     def diagnostics(self, dataset: str, model: str) -> dict[str, Any]:
-        diagnostics: dict[str, Any] = self.json(dataset, "fits", model, "diagnostics.json")
+        diagnostics: dict[str, Any] = self.json(fit_folder(dataset, model), FitFile.diagnostics)
         return diagnostics
 
     def grade(self, dataset: str, model: str) -> str:
         return str(self.diagnostics(dataset, model)["grade"])
+
+    def focal_model(self, dataset: str) -> str | None:
+        """The study's `focal_model` where that is fitted, and elsewhere the selected model."""
+        models = self.study.candidates(dataset)
+        comparisons = [self.path(name, Comparison.table) for name in self.study.deciders(dataset)]
+        return models[focal_index(models, comparisons)] if models else None
+
+    def focal_fits(self, datasets: list[str]) -> list[tuple[str, str]]:
+        return [(dataset, model) for dataset in datasets if (model := self.focal_model(dataset))]
 
 
 @dataclass(frozen=True)
@@ -76,19 +95,19 @@ class Fit:
 
     @cached_property
     def trialwise(self) -> pd.DataFrame:
-        return read_table(self.folder / "trialwise.csv")
+        return read_table(self.folder / FitFile.trialwise)
 
     @cached_property
     def posterior(self) -> Any:
         """The joint draws, as the `xarray.DataTree` that ArviZ's functions take."""
         import xarray  # slow to import, and only this needs it
 
-        return xarray.load_datatree(self.folder / "posterior.nc", engine="h5netcdf")
+        return xarray.load_datatree(self.folder / FitFile.posterior, engine="h5netcdf")
 
 
 def load_results(folder: PathLike) -> Results:
-    """Open `results/<study>`, unless it is in a format that this version cannot read."""
-    file = Path(folder) / "study.json"
+    """Open `results/<study>`, unless it is half updated or in a format that is not known."""
+    file = Path(folder) / layout.RECORD
     if not file.is_file():
         raise InputError(f"{folder} holds no study.json. Give the folder results/<study> of a run.")
     record = read_json(file)
@@ -96,6 +115,11 @@ def load_results(folder: PathLike) -> Results:
         raise InputError(
             f"{file}: these results have format version {version}, and this twostep reads version "
             f"{FORMAT_VERSION}. Use the twostep that wrote them, or run the study again."
+        )
+    if Path(folder, layout.OUTDATED).exists() and not Path(folder, layout.REPORT).exists():
+        raise InputError(
+            f"{folder} is half updated: a run began to replace these results and has not finished, "
+            "so some may stem from earlier settings or data. Run the study to its end."
         )
     return Results(Path(folder), record)
 
@@ -111,7 +135,7 @@ def load_trials(folder: PathLike, dataset: str) -> pd.DataFrame:
     results = load_results(folder)
     study = results.study
     _check("data set", dataset, list(dict.fromkeys(study.sources + study.datasets)))
-    return results.table(dataset, "trials.csv")
+    return results.table(dataset, Data.trials)
 
 
 def load_fit(folder: PathLike, dataset: str, model: str) -> Fit:
@@ -119,12 +143,14 @@ def load_fit(folder: PathLike, dataset: str, model: str) -> Fit:
     results = load_results(folder)
     _check("fitted data set", dataset, results.study.datasets)
     _check("model", model, results.study.models_of(dataset))
-    fit = (dataset, "fits", model)
+    fit = fit_folder(dataset, model)
     diagnostics = results.diagnostics(dataset, model)
-    group, subjects = results.table(*fit, "group.csv"), results.table(*fit, "subjects.csv")
-    return Fit(results.path(*fit), diagnostics["grade"], diagnostics, group, subjects)
+    group, subjects = results.table(fit, FitFile.group), results.table(fit, FitFile.subjects)
+    return Fit(results.folder / fit, diagnostics["grade"], diagnostics, group, subjects)
 
 
 def load_table(folder: PathLike, name: str) -> pd.DataFrame:
     """A table by its name (`table2`), or by its path in the folder (`data1/stay/subjects.csv`)."""
-    return load_results(folder).table(name if name.endswith(".csv") else f"tables/{name}.csv")
+    return load_results(folder).table(
+        name if name.endswith(".csv") else layout.TABLE.format(name=name)
+    )

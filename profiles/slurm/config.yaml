@@ -1,5 +1,6 @@
 # ./run --profile profiles/slurm --configfile STUDY.yaml
-# Memory and run time come from rules/resources.smk. docs/cluster.md says how to adapt this file.
+# Memory and run time come from twostep/workflow/resources.py.
+# docs/cluster.md says how to adapt this file.
 executor: slurm
 jobs: 100
 local-cores: 2

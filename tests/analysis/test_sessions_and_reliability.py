@@ -9,6 +9,7 @@ from twostep.analysis import reliability, sessions
 from twostep.analysis.split_estimates import Estimates, influence
 from twostep.files import write_json, write_table
 from twostep.fitting.posterior import Posterior
+from twostep.tasks.daw.stay.scores import STAY_SCORES
 
 
 def normal_fit(observed, noise, subjects):
@@ -97,7 +98,7 @@ def test_planted_changes_are_found_with_their_sign(parts):
         (*paired.confidence_interval(), 55)
     )
     assert rows.loc["x", "ci_low"] < 0.5 < rows.loc["x", "ci_high"]
-    text = sessions.judge(table, False)
+    text = sessions.judge(table, False, STAY_SCORES)
     assert "drug against placebo, stay scores: lower for the model-based score." in text
     assert "M: higher for x." in text
 
@@ -111,7 +112,7 @@ def test_a_failed_fit_or_unpaired_sessions_give_flagged_blanks(parts):
     rows = table.dropna(subset="model")
     assert list(rows["flag"]) == [sessions.FIT_FAILED, sessions.TOO_FEW]
     assert rows["difference"].isna().all()
-    assert "F: no verdict" in sessions.judge(table, False)
+    assert "F: no verdict" in sessions.judge(table, False, STAY_SCORES)
 
 
 def test_reliability_tells_a_stable_measure_from_noise(parts):
@@ -120,13 +121,13 @@ def test_reliability_tells_a_stable_measure_from_noise(parts):
     rows = table.set_index("measure")
     assert rows.loc["x", "ci_low"] < 0.95 / (1 + 0.3**2) < rows.loc["x", "ci_high"]
     assert rows.loc["mf_diff", "ci_low"] < 0 < rows.loc["mf_diff", "ci_high"]
-    text = reliability.judge(table, fits, "M", False)
+    text = reliability.judge(table, fits, "M", False, STAY_SCORES)
     assert "good (0.7 or more) for the model-based score" in text
     assert "poor (under 0.5) for the model-free score" in text
     assert all(words in text for words in ("for x (", "attenuated", "drug: good"))
 
     failed = fits | {"drug": replace(fits["drug"], grade="failed")}
-    text = reliability.judge(table, failed, "M", False)
+    text = reliability.judge(table, failed, "M", False, STAY_SCORES)
     assert "for x (" not in text
     assert "M to drug failed" in text
     assert set(reliability.reliability(scores, {})["kind"]) == {"stay"}

@@ -15,7 +15,7 @@ from tests.support import jobs_in, planned_jobs, run_workflow
 from twostep.data import download
 from twostep.errors import InputError
 from twostep.files import read_table
-from twostep.tasks.daw.data.settings import input_digest
+from twostep.tasks.daw.data.settings import places_of, trial_files
 
 TABLE = lab_trials().to_csv(index=False).encode()
 MEMBERS = {"self_report_study1.csv": 1, "twostep_data_study1/*.csv": 2}
@@ -138,9 +138,9 @@ def test_the_digest_follows_contents_and_names_but_not_dates(tmp_path):
     entry = MINIMAL | {"path": "raw", "subjects": "ids.txt", "covariates": {"path": "people.csv"}}
     for name in ("raw/a.csv", "ids.txt", "people.csv"):
         (tmp_path / name).write_text("1")
-    first = input_digest(entry, tmp_path)
+    first = places_of(entry, tmp_path).digest(entry, trial_files)
     os.utime(tmp_path / "raw/a.csv", (0, 0))
-    assert input_digest(entry, tmp_path) == first
+    assert places_of(entry, tmp_path).digest(entry, trial_files) == first
     seen = [first]
     for change in (
         lambda: (tmp_path / "raw/a.csv").write_text("2"),
@@ -151,5 +151,5 @@ def test_the_digest_follows_contents_and_names_but_not_dates(tmp_path):
         lambda: (tmp_path / "people.csv").write_text("4"),
     ):
         change()
-        assert input_digest(entry, tmp_path) not in seen
-        seen.append(input_digest(entry, tmp_path))
+        assert places_of(entry, tmp_path).digest(entry, trial_files) not in seen
+        seen.append(places_of(entry, tmp_path).digest(entry, trial_files))

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 from tests.players import model_players
 from twostep.files import write_json
 from twostep.report.cells import cells, estimate, interval, number
+from twostep.report.section import by_chapter
 from twostep.results import Results
-from twostep.study.study import load_study
+from twostep.study.load import load_study
+from twostep.tasks.daw.outline import sections as two_step_outline
 from twostep.tasks.daw.report import PUBLISHED
 from twostep.tasks.daw.report.models import worked_table
-from twostep.tasks.daw.report.outline import two_step_outline
 from twostep.tasks.daw.report.replication import replication
 
 NUMBERED = {f"{kind}{n}" for kind in ("table", "figure") for n in range(1, 8)} | {"figureS1"}
@@ -27,11 +28,12 @@ def twin(**more):
 
 def outline(datasets=None, **settings):
     datasets = datasets or {"a": twin()}
-    return two_step_outline(load_study({"study": "s", "datasets": datasets, **settings}))
+    study = load_study({"study": "s", "datasets": datasets, **settings})
+    return [each for chapter in by_chapter(two_step_outline(study)).values() for each in chapter]
 
 
 def items(sections):
-    return {name: section for section in sections for name in section.tables + section.figures}
+    return {name: section for section in sections for name in [*section.tables, *section.figures]}
 
 
 @pytest.mark.parametrize(
@@ -124,7 +126,7 @@ def planted_results(folder, grades):
     for model, grade in grades.items():
         write_json({"grade": grade}, folder / "d/fits" / model / "diagnostics.json")
     models = {name: model.to_dict() for name, model in study.models.items()}
-    record = {"task": "two_step", "config": study.settings, "models": models}
+    record = {"task": "two_step", "config": study.config, "models": models}
     return Results(folder, record | {"datasets": {"d": {"simulated": False}}})
 
 

@@ -16,7 +16,7 @@ from tests.support import ROOT, run_workflow
 from twostep.errors import InputError
 from twostep.report.write import write_section
 from twostep.results import load_fit, load_results, load_table, load_trials
-from twostep.tasks.daw.report.outline import two_step_outline
+from twostep.tasks.daw.outline import sections as two_step_outline
 
 BROWSER_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -53,9 +53,9 @@ def change_json(file, change):
     file.write_text(json.dumps(record), encoding="utf-8")
 
 
-def present(folder, builder):
+def present(folder, table):
     results = load_results(folder)
-    (section,) = [s for s in two_step_outline(results.study) if s.builder.endswith(builder)]
+    (section,) = [s for s in two_step_outline(results.study) if table in s.tables]
     return write_section(section, results)["items"]
 
 
@@ -135,7 +135,7 @@ def test_tables_hold_the_numbers_of_the_files_behind_them(fitted):
 
 
 def test_table6_keeps_the_papers_order_in_the_report(copy):
-    (table,) = present(copy, ":worked_bonuses")
+    (table,) = present(copy, "table6")
     assert [row[-1] for row in table["rows"]] == ["0.570", "0.330", "0.330", "0.570"]
     assert [row[1] for row in table["rows"]] == ["1", "2", "1", "2"]
 
@@ -161,7 +161,7 @@ def test_simulated_data_never_count_as_a_replication(fitted, copy):
     assert table["ours"].notna().any() and not table["counts_as_replication"].any()
 
     change_json(copy / "study.json", lambda study: study["datasets"]["lab"].update(simulated=False))
-    present(copy, ":replication")
+    present(copy, "replication")
     table = load_table(copy, "replication")
     assert list(table["counts_as_replication"]) == list(table["table"] == 2)
     assert table.loc[table["table"] == 5, "note"].eq("needs M5").all()
@@ -171,10 +171,10 @@ def test_simulated_data_never_count_as_a_replication(fitted, copy):
     assert row["difference"] == pytest.approx(estimate - 0.64)
 
 
-@pytest.mark.parametrize("builder", [":group_parameters", ":covariate_effects"])
-def test_a_failed_fit_blocks_the_verdict(copy, builder):
+@pytest.mark.parametrize("table", ["table5", "covariate_effects"])
+def test_a_failed_fit_blocks_the_verdict(copy, table):
     change_json(copy / "lab/fits/bonus/diagnostics.json", lambda fit: fit.update(grade="failed"))
-    items = {item["kind"]: item for item in present(copy, builder)}
+    items = {item["kind"]: item for item in present(copy, table)}
     assert items["verdict"]["warning"] and "failed" in items["verdict"]["text"]
     assert not re.search(r"\d", items["verdict"]["text"])
     assert "Fit of bonus: failed" in items["figure"]["note"]
@@ -188,7 +188,7 @@ def test_thousands_of_flagged_subjects_take_a_few_rows(copy):
     reasons = [f"{9 + number / 100:.1f}% of trials missed" for number in range(5000)]
     dropped = pd.DataFrame({"subject": ids, "session": None, "trial": None, "reason": reasons})
     dropped.to_csv(copy / "lab/exclusions.csv", index=False)
-    shown = json.dumps(present(copy, ":data_quality"), ensure_ascii=False)
+    shown = json.dumps(present(copy, "data_quality"), ensure_ascii=False)
     assert len(shown) < 4000
     assert "9.0–59.0% of trials missed" in shown and "4,995 more" in shown
 

@@ -8,7 +8,7 @@ from tests import equations
 from tests.fitted import defined, random_trials
 from twostep.errors import InputError
 from twostep.files import read_table, write_table
-from twostep.study.study import load_study
+from twostep.study.load import load_study
 from twostep.tasks.daw.models import walks
 from twostep.tasks.daw.models.twins import simulate_twin
 
@@ -110,8 +110,8 @@ def test_the_first_twin_pays_whole_points_and_has_misses_and_hasty_responses(exe
 
 
 def test_nested_values_from_the_command_line_get_their_types():
-    settings = study(importance={"ess": "8000"}, analyses={"reliability": "true"}).settings
-    assert (settings["importance"]["ess"], settings["analyses"]["reliability"]) == (8000, True)
+    settings = study(importance={"ess": "8000"}, analyses={"random_effects": "true"}).settings
+    assert (settings.importance.ess, settings.analyses.random_effects) == (8000, True)
     with pytest.raises(InputError, match="not of type 'integer'"):
         study(importance={"ess": "many"})
 

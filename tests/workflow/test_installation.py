@@ -16,7 +16,7 @@ from tests.support import ROOT, SNAKEMAKE, can_mount, copy_checkout, execute, jo
 from twostep.cli import SNAKEFILE, init, snakemake_arguments
 from twostep.errors import InputError
 from twostep.fitting.toolchain import CMDSTAN_VERSION, find_cmdstan
-from twostep.study.study import load_study
+from twostep.study.load import load_study
 
 NO_CHECKOUT = {"PYTHONPATH": ""}
 PIP = (sys.executable, "-m", "pip", "--quiet")
@@ -99,7 +99,7 @@ def test_another_snakefile_uses_the_installed_workflow_as_a_module(installation,
 def test_init_keeps_a_file_that_exists_and_names_the_study_after_it(tmp_path):
     file = tmp_path / "drug 2024.yaml"
     init(file)
-    assert load_study(yaml.safe_load(file.read_bytes())).settings["study"] == "drug_2024"
+    assert load_study(yaml.safe_load(file.read_bytes())).settings.study == "drug_2024"
     file.write_text("mine")
     with pytest.raises(SystemExit, match="Name another file"):
         init(file)
@@ -120,6 +120,7 @@ def test_what_snakemake_makes_of_the_options(given, study, cores, executor, tmp_
 
     monkeypatch.chdir(tmp_path)
     Path("study.yaml").touch()
+    Path("a.yaml").touch()
     _, options = parse_args(snakemake_arguments(given.split()))
     assert [str(file) for file in options.configfile] == [study]
     assert options.cores == (cores and parse_cores(cores))
@@ -153,6 +154,8 @@ def test_the_environment_pins_all_that_the_wheel_needs():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     *conda, pip = yaml.safe_load((ROOT / "envs/environment.yaml").read_bytes())["dependencies"]
     pinned = dict(pin.split("==") for pin in pip["pip"])
-    for needed in map(Requirement, project["dependencies"]):
+    for needed in map(
+        Requirement, project["dependencies"] + project["optional-dependencies"]["cluster"]
+    ):
         assert pinned[needed.name] in needed.specifier
     assert f"cmdstan={CMDSTAN_VERSION}" in conda

@@ -11,6 +11,7 @@ from tests.support import copy_checkout, jobs_in, planned_jobs, run_workflow
 
 READING, FITTING, REPORTING = "read_trials", "fit_importance", "write_report"
 STAGES = {READING, "stay_regression", "compile", FITTING, "check_stay", REPORTING}
+REPORT = "results/tiny/report.html"  # as a target, it is planned without waiting for the data
 AFTER_FITTING = {FITTING, "check_stay", REPORTING}
 
 
@@ -29,7 +30,7 @@ def test_a_second_run_does_nothing_even_after_a_move(folder, tmp_path):
 def test_other_data_reruns_all_but_the_compiler_even_if_the_file_is_older(folder):
     lab_trials(subjects=6, trials=40, seed=1).to_csv(folder / "trials.csv", index=False)
     os.utime(folder / "trials.csv", (1e9, 1e9))
-    assert STAGES & set(planned_jobs(folder, BY_IMPORTANCE)) == STAGES - {"compile"}
+    assert STAGES & set(jobs_in(run_workflow(folder, BY_IMPORTANCE).stdout)) == STAGES - {"compile"}
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_other_data_reruns_all_but_the_compiler_even_if_the_file_is_older(folder
     ids=["priors", "seed", "precision", "simulations", "reading"],
 )
 def test_a_setting_reruns_what_it_bears_on(folder, change, rerun):
-    assert STAGES & set(planned_jobs(folder, BY_IMPORTANCE | change)) == rerun
+    assert STAGES & set(planned_jobs(folder, BY_IMPORTANCE | change, REPORT)) == rerun
 
 
 @pytest.mark.parametrize(
@@ -60,10 +61,10 @@ def test_a_setting_reruns_what_it_bears_on(folder, change, rerun):
 def test_code_reruns_what_it_bears_on(folder, tmp_path, file, rerun):
     root = copy_checkout(tmp_path / "clone")
     with (root / file).open("a") as code:
-        code.write("\n")
+        code.write("\nCHANGED = 1\n")
     planned = planned_jobs(folder, BY_IMPORTANCE, root=root)
     assert STAGES & set(planned) == rerun
-    assert "present_models" in planned or file.endswith(".css")
+    assert "present_models" in planned
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,7 @@ def test_other_data_hide_no_change_to_the_stan_code(folder, tmp_path, marker):
     root = copy_checkout(tmp_path / "clone")
     with (root / "stan/two_step/play.stan").open("a") as code:
         code.write("\n")
-    assert "compile" in planned_jobs(folder, BY_IMPORTANCE, root=root)
+    assert "compile" in planned_jobs(folder, BY_IMPORTANCE, REPORT, root=root)
 
 
 def test_a_change_of_method_or_of_chains_refits(folder, tmp_path, tmp_path_factory):

@@ -26,17 +26,21 @@ def _log_lik(evidence: np.ndarray) -> LogLik:
     return lambda shares: np.sum([np.log((part @ shares.T).prod(axis=0)) for part in parts], axis=0)
 
 
-def _warming(heights: np.ndarray, most: float) -> float:
+def _warming(log_liks: np.ndarray, most: float) -> float:
     """The rise in the likelihood's power that leaves half of the particles effective."""
 
     def excess(rise: float) -> float:
-        return len(heights) / effective_size(softmax(rise * heights)) - 2
+        return len(log_liks) / effective_size(softmax(rise * log_liks)) - 2
 
     return most if excess(most) <= 0 else float(brentq(excess, 0, most))
 
 
 def _move(
-    shares: np.ndarray, heights: np.ndarray, log_lik: LogLik, power: float, rng: np.random.Generator
+    shares: np.ndarray,
+    log_liks: np.ndarray,
+    log_lik: LogLik,
+    power: float,
+    rng: np.random.Generator,
 ) -> None:
     """Metropolis steps, in place.
 
@@ -56,9 +60,9 @@ def _move(
             step = (first - second) * rng.uniform(0, 2 / np.sqrt(models), (count, 1))
         inside = np.flatnonzero((shares + step > 0).all(axis=1))
         proposed = log_lik(shares[inside] + step[inside])
-        taken = power * (heights[inside] - proposed) < rng.exponential(size=len(inside))
+        taken = power * (log_liks[inside] - proposed) < rng.exponential(size=len(inside))
         shares[inside[taken]] += step[inside[taken]]
-        heights[inside[taken]] = proposed[taken]
+        log_liks[inside[taken]] = proposed[taken]
 
 
 def sample_frequencies(evidence: np.ndarray, seed: int) -> tuple[np.ndarray, float]:
@@ -66,16 +70,16 @@ def sample_frequencies(evidence: np.ndarray, seed: int) -> tuple[np.ndarray, flo
     factor against equal frequencies."""
     rng, log_lik = np.random.default_rng(seed), _log_lik(evidence)
     shares = rng.dirichlet(np.ones(evidence.shape[1]), _PARTICLES)
-    heights, remaining, log_factor = log_lik(shares), 1.0, 0.0
+    log_liks, remaining, log_factor = log_lik(shares), 1.0, 0.0
     while remaining > 0:
-        rise = _warming(heights, remaining)
+        rise = _warming(log_liks, remaining)
         remaining -= rise
-        log_factor += logsumexp(rise * heights) - np.log(_PARTICLES)
-        kept = rng.choice(_PARTICLES, _PARTICLES, p=softmax(rise * heights))
-        shares, heights = shares[kept], heights[kept]
-        _move(shares, heights, log_lik, 1 - remaining, rng)
+        log_factor += logsumexp(rise * log_liks) - np.log(_PARTICLES)
+        kept = rng.choice(_PARTICLES, _PARTICLES, p=softmax(rise * log_liks))
+        shares, log_liks = shares[kept], log_liks[kept]
+        _move(shares, log_liks, log_lik, 1 - remaining, rng)
     draws = []
     for _ in range(_LAST_ROUNDS):
-        _move(shares, heights, log_lik, 1, rng)
+        _move(shares, log_liks, log_lik, 1, rng)
         draws.append(shares.copy())
     return np.concatenate(draws), float(log_factor)

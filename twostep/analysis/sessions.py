@@ -10,7 +10,6 @@ from twostep.analysis.classical import Estimate, mean_test, pearson, t_test
 from twostep.analysis.split_estimates import Estimates
 from twostep.analysis.verdicts import listed, verdict
 from twostep.fitting.grades import CAUTION, FAILED, worst_grade
-from twostep.tasks.daw.stay.scores import STAY_SCORES
 
 COLUMNS = [
     *("model", "measure", "session", "versus", "difference"),
@@ -64,11 +63,11 @@ def session_contrasts(
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _changes(rows: pd.DataFrame) -> str:
+def _changes(rows: pd.DataFrame, words: dict[str, str]) -> str:
     grade = rows["grade"].iloc[0]
     if grade == FAILED:
         return "no verdict, because a fit failed"
-    names = rows["measure"].replace(STAY_SCORES)
+    names = rows["measure"].replace(words)
     groups = {
         "higher for": rows["ci_low"] > 0,
         "lower for": rows["ci_high"] < 0,
@@ -79,12 +78,13 @@ def _changes(rows: pd.DataFrame) -> str:
     return ("; ".join(parts) or "no clear difference") + caution
 
 
-def judge(table: pd.DataFrame, simulated: bool) -> str:
+def judge(table: pd.DataFrame, simulated: bool, words: dict[str, str]) -> str:
+    """`words` says what to call each score."""
     if table.empty:
         return verdict(["There is only one session, so there is nothing to contrast."], simulated)
     sources = table["model"].fillna("stay scores")
     found = [
-        f"Session {later} against {earlier}, {source}: {_changes(rows)}."
+        f"Session {later} against {earlier}, {source}: {_changes(rows, words)}."
         for (later, earlier, source), rows in table.groupby(
             ["session", "versus", sources], sort=False
         )

@@ -1,15 +1,16 @@
 """What is kept of a half's or a session's fit, to compare it with another's."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from twostep.files import PathLike, read_json, read_table
 from twostep.fitting.posterior import Posterior, design_matrix
-from twostep.tasks.daw.stay.scores import STAY_SCORES
+from twostep.layout import FitFile
 
 
 def influence(
@@ -44,28 +45,30 @@ class Estimates:
         residuals = means - design @ np.linalg.lstsq(design, means)[0]
         subjects = pd.DataFrame(residuals, draws.subjects, draws.parameters)
         covariance = np.cov(draws.mean.reshape(-1, len(draws.parameters)), rowvar=False)
-        group = read_table(folder / "group.csv")
+        group = read_table(folder / FitFile.group)
         return cls(
             subjects,
             influence(subjects, (draws.sd**2).mean(axis=(0, 1)), np.atleast_2d(covariance)),
             group[group["quantity"] == "group_mean"].set_index("parameter"),
             len(draws.covariates),
-            read_json(folder / "diagnostics.json")["grade"],
+            read_json(folder / FitFile.diagnostics)["grade"],
         )
 
 
-def read_parts(
-    files: Any, labels: list[str], models: list[str]
-) -> tuple[dict[str, pd.DataFrame], dict[str, dict[str, Estimates]]]:
-    """Stay scores by part, and fits by model and part, from a job's named inputs."""
-    scores = {
-        label: read_table(path).set_index("subject")[list(STAY_SCORES)]
-        for label, path in zip(labels, files.scores, strict=True)
-    }
-    posteriors = iter(files.posteriors)
-    parts = list(zip(labels, files.covariates, strict=True))
-    fits = {
-        model: {label: Estimates.read(next(posteriors), path) for label, path in parts}
-        for model in models
-    }
-    return scores, fits
+def read_scores(
+    labels: Sequence[str], files: Sequence[PathLike], measures: Iterable[str]
+) -> dict[str, pd.DataFrame]:
+    """Each split's measures of behaviour, by subject."""
+    tables = (read_table(file).set_index("subject")[list(measures)] for file in files)
+    return dict(zip(labels, tables, strict=True))
+
+
+def read_estimates(
+    labels: Sequence[str],
+    posteriors: Sequence[PathLike],
+    covariates: Sequence[PathLike],
+    model: int,
+) -> dict[str, Estimates]:
+    """One model's fit to each split. `posteriors` go model by model, each with every split."""
+    own = posteriors[model * len(labels) : (model + 1) * len(labels)]
+    return dict(zip(labels, map(Estimates.read, own, covariates), strict=True))

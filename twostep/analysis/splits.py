@@ -22,9 +22,9 @@ def half(trials: pd.DataFrame, which: int) -> pd.DataFrame:
 def restrict(
     trials: pd.DataFrame, covariates: pd.DataFrame, dataset: dict[str, Any], name: str
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The covariates and record of a part that has these trials.
+    """The covariates and record of a split that has these trials.
 
-    Covariates keep the whole data set's centre and scale, so that the parts' group means compare.
+    Covariates keep the whole data set's centre and scale, so that the splits' group means compare.
     """
     kept = covariates[covariates["subject"].isin(trials["subject"])]
     design = np.column_stack([np.ones(len(kept)), kept.drop(columns="subject")]).astype(float)

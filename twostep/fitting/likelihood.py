@@ -1,7 +1,6 @@
 """A model bound to a data set, and all that stan/evaluate.stan does with the pair."""
 
 import copy
-import importlib
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -15,7 +14,8 @@ from numpy.typing import NDArray
 
 from twostep.files import PathLike, read_json, read_table
 from twostep.fitting.model import Model
-from twostep.tasks.registry import TASKS
+from twostep.tasks.arbitration import encoding as arbitration
+from twostep.tasks.daw.models import encoding as two_step
 
 type Array = NDArray[np.float64]
 
@@ -49,7 +49,7 @@ class Likelihood:
     ) -> None:
         self.executable = Path(executable).resolve()
         self.model, self.dataset = model, dataset
-        self.encoding = importlib.import_module(TASKS[model.task].encoding)
+        self.encoding: Any = {"two_step": two_step, "arbitration": arbitration}[model.task]
         self.constants: dict[str, float] = self.encoding.constants(dataset, kalman)
         self._bind(trials)
 

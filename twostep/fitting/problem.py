@@ -29,6 +29,6 @@ class Problem:
 
     @classmethod
     def of_job(cls, files: Any, params: Any) -> Self:
-        """From a job's named inputs, and its parameters `model`, `kalman` and `priors`."""
-        likelihood = load(files, params.model, params.kalman)
+        """From a job's named inputs, and its parameters `model`, `constants` and `priors`."""
+        likelihood = load(files, params.model, params.constants)
         return cls.pose(likelihood, read_table(files.covariates), params.priors)

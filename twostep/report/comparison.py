@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from twostep.layout import Comparison, Selection
 from twostep.report import marks, references, style
 from twostep.report.cells import BLANK, intervals, number
 from twostep.report.items import Figure, Item, Method, Table, Verdict
-from twostep.report.outline import all_fits
 from twostep.report.section import Section
 from twostep.results import Results
 
@@ -101,14 +101,14 @@ def shown_comparison(table: pd.DataFrame) -> pd.DataFrame:
 
 def comparison(results: Results, section: Section) -> Iterator[Item]:
     for dataset in section.datasets:
-        verdict = results.json(dataset, "comparison.json")["verdict"]
-        yield Verdict(dataset, verdict, all_fits(results.study, [dataset]))
-    table = results.stacked(section.datasets, "comparison.csv")
+        verdict = results.json(dataset, Comparison.verdict)["verdict"]
+        yield Verdict(dataset, verdict, results.study.fits([dataset]))
+    table = results.stacked(section.datasets, Comparison.table)
     caption = (
         f"{DIFFERENCES} Coloured circles leave out trials; open diamonds leave out whole subjects. "
         f"{WAIC} The selected model, if any, is in bold."
     )
-    fits = all_fits(results.study, section.datasets)
+    fits = results.study.fits(section.datasets)
     drawing = comparison_figure(results, table)
     yield Figure(section.figures[0], "Comparison of all fitted models", drawing, caption, fits)
     caption = (
@@ -128,12 +128,12 @@ def comparison(results: Results, section: Section) -> Iterator[Item]:
 
 
 def random_effects(results: Results, section: Section) -> Iterator[Item]:
-    table = results.stacked(section.datasets, "model_selection.csv")
+    table = results.stacked(section.datasets, Selection.table)
     sizes = [len(results.study.models_of(dataset)) for dataset in section.datasets]
     figure, blocks = marks.blocks([0.85 + 0.22 * size for size in sizes])
     for block, dataset in zip(blocks, section.datasets, strict=True):
-        verdict = results.json(dataset, "model_selection.json")["verdict"]
-        yield Verdict(dataset, verdict, all_fits(results.study, [dataset]))
+        verdict = results.json(dataset, Selection.verdict)["verdict"]
+        yield Verdict(dataset, verdict, results.study.fits([dataset]))
         rows, colour = table[table["dataset"] == dataset], style.colour(results, dataset)
         places = np.arange(len(rows))
         left, right = marks.block_panels(
@@ -155,7 +155,7 @@ def random_effects(results: Results, section: Section) -> Iterator[Item]:
         "interval. Right: the probability that a model is the most frequent one, allowing for the "
         "chance that all are equally frequent. Dashed lines mark equal shares."
     )
-    fits = all_fits(results.study, section.datasets)
+    fits = results.study.fits(section.datasets)
     yield Figure(section.figures[0], "Random-effects model selection", figure, caption, fits)
     shown = table[["dataset", "model", "frequency"]].assign(
         **{

@@ -6,10 +6,10 @@ import pandas as pd
 
 from twostep.analysis.verdicts import listed
 from twostep.fitting.grades import FAILED
+from twostep.layout import Data, FitFile, fit_folder
 from twostep.report import marks, style
 from twostep.report.cells import count, estimates
 from twostep.report.items import Figure, Item, Method, Table, Verdict
-from twostep.report.outline import all_fits, focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
 
@@ -18,8 +18,8 @@ MOST_IN_VERDICT = 8
 
 
 def _effects(results: Results, dataset: str, model: str) -> pd.DataFrame:
-    labels = style.effect_labels(results.json(dataset, "dataset.json")["covariates"])
-    table = results.stacked_fits([(dataset, model)], "group.csv")
+    labels = style.effect_labels(results.json(dataset, Data.dataset)["covariates"])
+    table = results.stacked_fits([(dataset, model)], FitFile.group)
     table = table[table["quantity"].isin(list(labels))].rename(columns={"quantity": "covariate"})
     table.insert(4, "effect", [labels[column] for column in table["covariate"]])
     return table
@@ -28,8 +28,8 @@ def _effects(results: Results, dataset: str, model: str) -> pd.DataFrame:
 def _plotted(results: Results, dataset: str, model: str) -> pd.DataFrame:
     """The effects, and the differences between two levels of which neither is the reference."""
     tables = [_effects(results, dataset, model)]
-    pairs = results.table(dataset, "fits", model, "contrasts.csv")
-    for entry in results.json(dataset, "dataset.json")["covariates"]:
+    pairs = results.table(fit_folder(dataset, model), FitFile.contrasts)
+    for entry in results.json(dataset, Data.dataset)["covariates"]:
         if 2 < len(levels := entry.get("levels", [])) <= MOST_LEVELS_IN_PAIRS:
             rows = pairs[pairs["covariate"] == entry["name"]]
             rows = rows[rows["level"].isin(levels[1:]) & rows["versus"].isin(levels[1:])]
@@ -69,7 +69,7 @@ def _shown(table: pd.DataFrame, fits: list[tuple[str, str]], columns: list[str])
 
 def covariate_effects(results: Results, section: Section) -> Iterator[Item]:
     study = results.study
-    focal = focal_fits(study, section.datasets)
+    focal = results.focal_fits(section.datasets)
     plotted = {fit: _plotted(results, *fit) for fit in focal}
     heights = [
         0.25
@@ -97,12 +97,12 @@ def covariate_effects(results: Results, section: Section) -> Iterator[Item]:
     )
     yield Figure(section.figures[0], "Effects on the model's parameters", figure, caption, focal)
 
-    fits = all_fits(study, section.datasets)
+    fits = study.fits(section.datasets)
     table = pd.concat([_effects(results, *fit) for fit in fits], ignore_index=True)
     caption = "Bounded parameters are on the probit scale. The file has every fitted model."
     shown = _shown(table, focal, ["effect"])
     yield Table(section.tables[0], "Effects of covariates", table, caption, shown, focal)
-    table = results.stacked_fits(fits, "contrasts.csv")
+    table = results.stacked_fits(fits, FitFile.contrasts)
     caption = (
         "A row with a second level is the first minus the second; one without is the level's own "
         f"mean. {caption}"

@@ -1,6 +1,6 @@
 """The models, their parameters and their constants, and how they were fitted."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -9,9 +9,9 @@ from twostep.analysis.verdicts import listed
 from twostep.fitting.model import Model, Parameter
 from twostep.report import references, style
 from twostep.report.items import Item, Method, Table, Text
-from twostep.report.outline import all_fits
 from twostep.report.section import Section
 from twostep.results import Results
+from twostep.study.settings import Settings
 
 type Constants = dict[tuple[str, str], dict[str, float]]
 
@@ -26,17 +26,17 @@ PRIORS = {
 }
 
 
-def _fitting(settings: dict[str, Any]) -> Method:
+def _fitting(settings: Settings) -> Method:
     hierarchy = (
         "Models were fitted hierarchically: each parameter was Normal across subjects, on the "
-        f"probit scale if bounded. {PRIORS[settings['priors']]}"
+        f"probit scale if bounded. {PRIORS[settings.priors]}"
     )
-    if settings["method"] == "nuts":
-        nuts = settings["nuts"]
+    if settings.method == "nuts":
+        nuts = settings.nuts
         return Method(
             f"{hierarchy} Posteriors were sampled in Stan (Carpenter et al., 2017) by NUTS "
-            f"(Hoffman & Gelman, 2014), in {nuts['chains']} chains of {nuts['warmup']:,} warm-up "
-            f"and {nuts['draws']:,} kept draws. {GRADING}",
+            f"(Hoffman & Gelman, 2014), in {nuts.chains} chains of {nuts.warmup:,} warm-up "
+            f"and {nuts.draws:,} kept draws. {GRADING}",
             [references.STAN, references.NUTS, references.RHAT],
         )
     return Method(
@@ -89,9 +89,8 @@ def _parameters(models: list[Model], priors: str) -> pd.DataFrame:
     return table.assign(models=users).sort_values("parameter", kind="stable")
 
 
-def _used(results: Results, dataset: str, model: str, prefixes: dict[str, str]) -> dict[str, float]:
+def _used(results: Results, dataset: str, model: str, prefix: str | None) -> dict[str, float]:
     """Stan gets all of a task's constants, whether or not the model has a use for them."""
-    prefix = prefixes.get(results.study.models[model].family)
     given = results.diagnostics(dataset, model)["constants"] if prefix is not None else {}
     return {name.removeprefix(prefix): x for name, x in given.items() if name.startswith(prefix)}
 
@@ -118,17 +117,21 @@ def _described(models: list[Model]) -> str:
     return f"The {'model was' if len(models) == 1 else 'models were'} {'; and '.join(groups)}."
 
 
-def model_definitions(results: Results, section: Section) -> Iterator[Item]:
+def model_definitions(
+    results: Results, section: Section, prefix: Callable[[Model], str | None]
+) -> Iterator[Item]:
     study = results.study
     models = list(study.models.values())
-    prefixes = section.options["prefixes"]
-    constants = {fit: _used(results, *fit, prefixes) for fit in all_fits(study, study.datasets)}
+    constants = {
+        fit: _used(results, *fit, prefix(study.models[fit[1]]))
+        for fit in study.fits(study.datasets)
+    }
     frame = pd.DataFrame(_definition(results, model, constants) for model in models)
     shown = frame.drop(columns=["family", "fitted_to"])
     yield Table(section.tables[0], "Free and fixed parameters of each model", frame, shown=shown)
 
     caption = "A bounded parameter has its group mean, group SD and priors on the probit scale."
-    yield Table(None, "Parameters", _parameters(models, study.settings["priors"]), caption)
+    yield Table(None, "Parameters", _parameters(models, study.settings.priors), caption)
 
     if len(models) == 1:
         yield Text(

@@ -7,7 +7,6 @@ import pandas as pd
 from twostep.analysis.verdicts import listed
 from twostep.report.cells import count, number
 from twostep.report.items import Item, Table, Text, Verdict
-from twostep.report.outline import all_fits
 from twostep.report.section import Section
 from twostep.results import Results
 
@@ -33,7 +32,7 @@ def _verdict(dataset: str, fits: pd.DataFrame) -> Verdict:
 
 def diagnostics(results: Results, section: Section) -> Iterator[Item]:
     rows = []
-    for dataset, model in all_fits(results.study, section.datasets):
+    for dataset, model in results.study.fits(section.datasets):
         found = results.diagnostics(dataset, model)
         rows.append(
             {"dataset": dataset, "model": model}

@@ -1,78 +1,83 @@
-"""The sections that suit any task. Each function returns none where its section does not apply."""
+"""The sections that suit any task. Read while the Snakefile is parsed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
+from twostep import layout, report
+from twostep.fitting.model import Model
+from twostep.layout import Comparison, Data, FitFile, Quality, Sample, Scores, recovery_runs
 from twostep.report.section import Section, files_of, fit_files
 from twostep.study.study import Study
 
 
-def all_fits(study: Study, datasets: list[str]) -> list[tuple[str, str]]:
-    return [(dataset, model) for dataset in datasets for model in study.models_of(dataset)]
+def focal_files(study: Study, datasets: list[str], *files: str) -> list[str]:
+    """Files of each fit that may be the focal one, and the comparisons that tell which it is."""
+    fits = [(dataset, model) for dataset in datasets for model in study.candidates(dataset)]
+    deciders = [name for dataset in datasets for name in study.deciders(dataset)]
+    return fit_files(fits, *files) + files_of(deciders, Comparison.table)
 
 
-def focal_fits(study: Study, datasets: list[str]) -> list[tuple[str, str]]:
-    return [(dataset, model) for dataset in datasets if (model := study.focal_model(dataset))]
+def may_have(study: Study, datasets: list[str], feature: Callable[[Model], bool]) -> list[str]:
+    """The data sets whose focal model may turn out to have a feature."""
+    return [d for d in datasets if any(feature(study.models[m]) for m in study.candidates(d))]
 
 
-def fitted(study: Study, datasets: list[str], at_least: int = 1) -> list[str]:
-    return [dataset for dataset in datasets if len(study.models_of(dataset)) >= at_least]
+def with_covariates(study: Study) -> list[str]:
+    return [dataset for dataset in study.datasets if study.entry(dataset).get("covariates")]
 
 
-def has_covariates(study: Study, dataset: str) -> bool:
-    return bool(study.entry(dataset).get("covariates"))
-
-
-def data_quality(study: Study) -> list[Section]:
-    inputs = files_of(study.sources, "dataset.json", "quality.csv", "exclusions.csv")
-    inputs += files_of([s for s in study.sources if study.entry(s).get("subsample")], "balance.csv")
-    builder = "twostep.report.quality:data_quality"
-    return [Section("data", "Data quality", builder, study.sources, inputs, ["data_quality"])]
-
-
-def diagnostics(study: Study) -> list[Section]:
-    datasets = fitted(study, study.datasets)
-    inputs = fit_files(all_fits(study, datasets))
-    builder = "twostep.report.diagnostics:diagnostics"
-    section = Section(
-        "diagnostics", "Can the fits be trusted?", builder, datasets, inputs, ["diagnostics"]
+def data_quality(study: Study) -> Section:
+    sources = study.sources
+    inputs = files_of(sources, Data.dataset, *Quality)
+    inputs += files_of([s for s in sources if study.entry(s).get("subsample")], Sample.balance)
+    return Section(
+        "data",
+        "Data quality",
+        lambda: report.quality.data_quality,
+        sources,
+        inputs,
+        ["data_quality"],
     )
-    return [section] if datasets else []
+
+
+def diagnostics(study: Study) -> Section:
+    title, datasets = "Can the fits be trusted?", study.fitted(study.datasets)
+    inputs, name = fit_files(study.fits(datasets)), "diagnostics"
+    return Section(name, title, lambda: report.diagnostics.diagnostics, datasets, inputs, [name])
 
 
 def model_definitions(
-    study: Study, table: str = "models", constants: dict[str, str] | None = None
-) -> list[Section]:
-    """`constants` maps each family that uses any to the prefix of its own. By default, all do."""
-    builder = "twostep.report.definitions:model_definitions"
-    inputs = fit_files(all_fits(study, study.datasets))
-    options = {"prefixes": constants or {model.family: "" for model in study.models.values()}}
-    section = Section("models", "The models", builder, [], inputs, [table], options=options)
-    return [section] if study.models else []
+    study: Study, table: str = "models", prefix: Callable[[Model], str | None] = lambda model: ""
+) -> Section:
+    """`prefix` starts the names of the constants that a model uses, and is None if it uses none."""
+    return Section(
+        "models",
+        "The models",
+        lambda: partial(report.definitions.model_definitions, prefix=prefix),
+        [],
+        fit_files(study.fits(study.datasets)),
+        [table],
+        general=bool(study.models),
+    )
 
 
 def comparison(
     study: Study, datasets: list[str], table: str = "comparison", figure: str = "comparison"
-) -> list[Section]:
-    datasets = fitted(study, datasets, at_least=2)
-    inputs = files_of(datasets, "comparison.csv", "comparison.json")
-    inputs += fit_files(all_fits(study, datasets))
-    builder = "twostep.report.comparison:comparison"
-    title = "Which model do the data prefer?"
-    return (
-        [Section("models", title, builder, datasets, inputs, [table], [figure])] if datasets else []
+) -> Section:
+    title, datasets = "Which model do the data prefer?", study.fitted(datasets, at_least=2)
+    inputs = files_of(datasets, *Comparison) + fit_files(study.fits(datasets))
+    return Section(
+        "models", title, lambda: report.comparison.comparison, datasets, inputs, [table], [figure]
     )
 
 
-def random_effects(
-    study: Study, datasets: list[str], name: str = "model_selection"
-) -> list[Section]:
-    datasets = fitted(study, datasets, at_least=2)
-    inputs = files_of(datasets, "model_selection.csv", "model_selection.json")
-    inputs += fit_files(all_fits(study, datasets))
-    builder = "twostep.report.comparison:random_effects"
-    title = "Do subjects differ in their model?"
-    wanted = datasets and study.settings["analyses"]["random_effects"]
-    return [Section("models", title, builder, datasets, inputs, [name], [name])] if wanted else []
+def random_effects(study: Study, datasets: list[str]) -> Section:
+    datasets = study.fitted(datasets, at_least=2) if study.settings.analyses.random_effects else []
+    inputs = files_of(datasets, *layout.Selection) + fit_files(study.fits(datasets), *Scores)
+    title, names = "Do subjects differ in their model?", ["model_selection"]
+    return Section(
+        "models", title, lambda: report.comparison.random_effects, datasets, inputs, names, names
+    )
 
 
 def group_parameters(
@@ -82,56 +87,69 @@ def group_parameters(
     figure: str = "group_means",
     parameters: Sequence[str] = (),
     title: str = "Group parameters",
-) -> list[Section]:
+) -> Section:
     """The focal model's group level. The figure shows those of `parameters` it has, else all."""
-    datasets = fitted(study, datasets)
-    inputs = fit_files(focal_fits(study, datasets), "group.csv", "posterior.nc")
-    builder = "twostep.report.parameters:group_parameters"
-    options = {"parameters": list(parameters)}
-    section = Section("models", title, builder, datasets, inputs, [table], [figure], options)
-    return [section] if datasets else []
+    return Section(
+        "models",
+        title,
+        lambda: partial(report.parameters.group_parameters, parameters=parameters),
+        study.fitted(datasets),
+        focal_files(study, datasets, FitFile.group, FitFile.posterior),
+        [table],
+        [figure],
+    )
 
 
-def subject_parameters(
-    study: Study, datasets: list[str], name: str = "subject_parameters"
-) -> list[Section]:
-    datasets = fitted(study, datasets)
-    inputs = fit_files(focal_fits(study, datasets), "subjects.csv")
-    builder = "twostep.report.parameters:subject_parameters"
-    title = "Parameters of the subjects"
-    return [Section("models", title, builder, datasets, inputs, [name], [name])] if datasets else []
+def subject_parameters(study: Study, datasets: list[str]) -> Section:
+    title, names = "Parameters of the subjects", ["subject_parameters"]
+    datasets, inputs = study.fitted(datasets), focal_files(study, datasets, FitFile.subjects)
+    return Section(
+        "models",
+        title,
+        lambda: report.parameters.subject_parameters,
+        datasets,
+        inputs,
+        names,
+        names,
+    )
 
 
-def covariate_effects(study: Study) -> list[Section]:
-    datasets = [d for d in fitted(study, study.datasets) if has_covariates(study, d)]
-    inputs = fit_files(all_fits(study, datasets), "group.csv", "contrasts.csv")
-    inputs += files_of(datasets, "dataset.json")
-    builder = "twostep.report.covariates:covariate_effects"
-    tables, figures = ["covariate_effects", "group_contrasts"], ["covariate_effects"]
-    section = Section("models", "Covariates and groups", builder, datasets, inputs, tables, figures)
-    return [section] if datasets else []
+def covariate_effects(study: Study) -> Section:
+    datasets = study.fitted(with_covariates(study))
+    inputs = fit_files(study.fits(datasets), FitFile.group, FitFile.contrasts)
+    return Section(
+        "models",
+        "Covariates and groups",
+        lambda: report.covariates.covariate_effects,
+        datasets,
+        inputs + files_of(datasets, Data.dataset) + focal_files(study, datasets),
+        ["covariate_effects", "group_contrasts"],
+        ["covariate_effects"],
+    )
 
 
-def parameter_recovery(
-    study: Study, datasets: list[str], name: str = "parameter_recovery"
-) -> list[Section]:
-    datasets = fitted(study, datasets)
-    files = ("parameter_pairs.csv", "parameters.csv", "parameters.json")
-    inputs = files_of(datasets, *(f"recovery/{file}" for file in files))
-    inputs += fit_files(focal_fits(study, datasets))
-    builder = "twostep.report.recovery:parameter_recovery"
-    section = Section("robustness", "Parameter recovery", builder, datasets, inputs, [name], [name])
-    return [section] if datasets and study.settings["analyses"]["parameter_recovery"] else []
-
-
-def model_recovery(
-    study: Study, datasets: list[str], name: str = "model_recovery"
-) -> list[Section]:
-    datasets = fitted(study, datasets, at_least=2)
-    files = ("confusion.csv", "false_effects.csv", "models.json")
-    inputs = files_of(datasets, *(f"recovery/{file}" for file in files))
-    inputs += fit_files(all_fits(study, datasets))
-    builder = "twostep.report.recovery:model_recovery"
-    tables = [name, "false_effects"]
-    section = Section("robustness", "Model recovery", builder, datasets, inputs, tables, [name])
-    return [section] if datasets and study.settings["analyses"]["model_recovery"] else []
+def recovery(study: Study, datasets: list[str]) -> list[Section]:
+    wanted, sizes = study.settings.analyses, study.settings.recovery
+    fitted, compared = study.fitted(datasets), study.fitted(datasets, at_least=2)
+    parameters = *layout.ParameterRecovery, *recovery_runs("parameter", sizes.parameter_datasets)
+    models = *layout.ModelRecovery, *recovery_runs("model", sizes.model_datasets)
+    return [
+        Section(
+            "robustness",
+            "Parameter recovery",
+            lambda: report.recovery.parameter_recovery,
+            fitted if wanted.parameter_recovery else [],
+            files_of(fitted, *parameters) + focal_files(study, fitted),
+            ["parameter_recovery"],
+            ["parameter_recovery"],
+        ),
+        Section(
+            "robustness",
+            "Model recovery",
+            lambda: report.recovery.model_recovery,
+            compared if wanted.model_recovery else [],
+            files_of(compared, *models) + fit_files(study.fits(compared)),
+            ["model_recovery", "false_effects"],
+            ["model_recovery"],
+        ),
+    ]

@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 import yaml
 
+from twostep.layout import FigureFile
 from twostep.report import references
 from twostep.report.section import CHAPTERS
 from twostep.results import Results
@@ -18,7 +19,9 @@ def render(results: Results, chapters: dict[str, list[dict[str, Any]]]) -> str:
     """`chapters` holds, for each chapter, what twostep.report.write.write_section returned."""
 
     def embedded(name: str) -> str:
-        return base64.b64encode(results.path("figures", f"{name}.png").read_bytes()).decode()
+        return base64.b64encode(
+            results.path(FigureFile.png.format(name=name)).read_bytes()
+        ).decode()
 
     record = results.record
     version, seed = record["versions"]["twostep"], record["seeds"]["study"]

@@ -1,7 +1,7 @@
 """The focal model's parameters, for the group and for each subject."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from twostep.analysis.verdicts import listed
 from twostep.fitting.grades import FAILED
 from twostep.fitting.model import Parameter
+from twostep.layout import FitFile, fit_folder
 from twostep.report import marks, style
 from twostep.report.cells import estimate, spread
 from twostep.report.items import Figure, Item, Method, Table, Verdict
-from twostep.report.outline import focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
 
@@ -38,7 +38,7 @@ def _draw_density(axes: Axes, draws: NDArray[np.float64], summary: pd.Series, co
     axes.xaxis.set_major_locator(MaxNLocator(4))
 
 
-def _chosen(results: Results, model: str, wanted: list[str]) -> list[Parameter]:
+def _chosen(results: Results, model: str, wanted: Sequence[str]) -> list[Parameter]:
     free = {parameter.name: parameter for parameter in results.study.models[model].free}
     return [free[name] for name in wanted if name in free] or list(free.values())
 
@@ -67,10 +67,14 @@ def _shown(table: pd.DataFrame) -> pd.DataFrame:
     return wide[[*keys, *headings]].rename(columns=headings)
 
 
-def group_parameters(results: Results, section: Section) -> Iterator[Item]:
-    fits = focal_fits(results.study, section.datasets)
-    table = results.stacked_fits(fits, "group.csv").query("quantity in ('group_mean', 'group_sd')")
-    chosen = {fit: _chosen(results, fit[1], section.options["parameters"]) for fit in fits}
+def group_parameters(
+    results: Results, section: Section, parameters: Sequence[str]
+) -> Iterator[Item]:
+    fits = results.focal_fits(section.datasets)
+    table = results.stacked_fits(fits, FitFile.group).query(
+        "quantity in ('group_mean', 'group_sd')"
+    )
+    chosen = {fit: _chosen(results, fit[1], parameters) for fit in fits}
     figure, blocks = marks.blocks(
         [0.25 + 1.35 * marks.rows_for(len(shown)) for shown in chosen.values()]
     )
@@ -80,7 +84,7 @@ def group_parameters(results: Results, section: Section) -> Iterator[Item]:
         rows = table[(table["dataset"] == dataset) & (table["quantity"] == "group_mean")]
         means = rows.set_index("parameter")
         yield _verdict(results, fit, means, shown)
-        file = results.path(dataset, "fits", model, "posterior.nc")
+        file = results.path(fit_folder(dataset, model), FitFile.posterior)
         with xarray.open_dataset(file, group="posterior", engine="h5netcdf") as posterior:
             draws, subjects = posterior["group_mean"].load(), posterior.sizes["subject"]
         if subjects == 1:
@@ -103,7 +107,8 @@ def group_parameters(results: Results, section: Section) -> Iterator[Item]:
     caption = (
         "Posterior means. Bounded parameters, such as rates, are on the probit scale, where 0 is "
         "the middle of the range. These tables and figures use the study's focal_model, which "
-        "need not be the model that the data prefer."
+        "need not be the model that the data prefer. Where that is not fitted, they use the "
+        "selected model."
     )
     yield Table(section.tables[0], "Group means and SDs", table, caption, _shown(table), fits)
     yield Method(
@@ -113,14 +118,14 @@ def group_parameters(results: Results, section: Section) -> Iterator[Item]:
 
 
 def subject_parameters(results: Results, section: Section) -> Iterator[Item]:
-    fits = focal_fits(results.study, section.datasets)
+    fits = results.focal_fits(section.datasets)
     names = {model: results.study.models[model].names for _, model in fits}
     figure, blocks = marks.blocks(
         [0.25 + 1.25 * marks.rows_for(len(names[model])) for _, model in fits]
     )
     rows = []
     for block, (dataset, model) in zip(blocks, fits, strict=True):
-        subjects = results.table(dataset, "fits", model, "subjects.csv")
+        subjects = results.table(fit_folder(dataset, model), FitFile.subjects)
         title = style.fit_label(results, dataset, model)
         panels = marks.block_panels(block, title, len(names[model]), marks.COLUMNS)
         for place, (axes, name) in enumerate(zip(panels, names[model], strict=True)):

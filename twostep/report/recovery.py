@@ -8,10 +8,10 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from twostep.analysis.verdicts import listed
 from twostep.fitting.grades import worst_grade
+from twostep.layout import ModelRecovery, ParameterRecovery
 from twostep.report import marks, references, style
 from twostep.report.cells import count, number
 from twostep.report.items import Figure, Item, Method, Table, Text, Verdict
-from twostep.report.outline import all_fits, focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
 
@@ -23,16 +23,16 @@ SIMULATED = (
 
 def parameter_recovery(results: Results, section: Section) -> Iterator[Item]:
     study = results.study
-    fits = focal_fits(study, section.datasets)
+    fits = results.focal_fits(section.datasets)
     sizes = [marks.rows_for(len(study.models[model].free)) for _, model in fits]
     figure, blocks = marks.blocks([0.25 + 1.75 * rows for rows in sizes])
-    table = results.stacked(section.datasets, "recovery/parameters.csv")
+    table = results.stacked(section.datasets, ParameterRecovery.table)
     table.insert(1, "model", table["dataset"].map(dict(fits)))
     yield Text(SIMULATED)
     for block, (dataset, model) in zip(blocks, fits, strict=True):
-        verdict = results.json(dataset, "recovery/parameters.json")["verdict"]
+        verdict = results.json(dataset, ParameterRecovery.verdict)["verdict"]
         yield Verdict(dataset, verdict, [(dataset, model)])
-        pairs = results.table(dataset, "recovery/parameter_pairs.csv")
+        pairs = results.table(dataset, ParameterRecovery.pairs)
         correlations = table[table["dataset"] == dataset].set_index("parameter")["correlation"]
         free, title = (
             study.models[model].free,
@@ -68,7 +68,7 @@ def parameter_recovery(results: Results, section: Section) -> Iterator[Item]:
     ]
     table = table.assign(simulated=True)
     yield Table(section.tables[0], "Recovery of each parameter", table, caption, shown, fits)
-    datasets = count(study.settings["recovery"]["parameter_datasets"], "data set")
+    datasets = count(study.settings.recovery.parameter_datasets, "data set")
     yield Method(
         f"For parameter recovery (Wilson & Collins, 2019), we simulated {datasets} of the study's "
         "size from the fitted group distribution, and fitted the model again by importance "
@@ -97,9 +97,9 @@ def _draw_confusion(axes: Axes, table: pd.DataFrame, colour: str) -> None:
 
 
 def model_recovery(results: Results, section: Section) -> Iterator[Item]:
-    table = results.stacked(section.datasets, "recovery/confusion.csv")
+    table = results.stacked(section.datasets, ModelRecovery.confusion)
     used = set(zip(table["dataset"], table["generating"], strict=True))
-    fits = [fit for fit in all_fits(results.study, section.datasets) if fit in used]
+    fits = [fit for fit in results.study.fits(section.datasets) if fit in used]
     generating = list(table["generating"].unique())
     models = len(generating)
     figure, panels = style.wrapped_panels(
@@ -107,13 +107,13 @@ def model_recovery(results: Results, section: Section) -> Iterator[Item]:
     )
     yield Text(SIMULATED)
     for axes, dataset in zip(panels, section.datasets, strict=True):
-        verdict = results.json(dataset, "recovery/models.json")["verdict"]
+        verdict = results.json(dataset, ModelRecovery.verdict)["verdict"]
         yield Verdict(dataset, verdict, [fit for fit in fits if fit[0] == dataset])
         _draw_confusion(axes, table[table["dataset"] == dataset], style.colour(results, dataset))
         axes.set_title(
             style.wrap(f"Simulated from the fits of {style.dataset_label(results, dataset)}")
         )
-    datasets = count(results.study.settings["recovery"]["model_datasets"], "data set")
+    datasets = count(results.study.settings.recovery.model_datasets, "data set")
     caption = (
         f"Of {datasets} simulated from the model of a row, the share in which the model of a "
         "column was selected; none is selected where a refit failed. Models that can be told "
@@ -123,7 +123,7 @@ def model_recovery(results: Results, section: Section) -> Iterator[Item]:
     shown = table[table["count"] > 0].drop(columns="simulated")
     shown = shown.rename(columns={"selected_model": "selected"})
     yield Table(section.tables[0], "Selected models", table.assign(simulated=True), "", shown, fits)
-    table = results.stacked(section.datasets, "recovery/false_effects.csv").assign(simulated=True)
+    table = results.stacked(section.datasets, ModelRecovery.effects).assign(simulated=True)
     caption = (
         "The generating model lacks the effect. The counts are of data sets in which the 95% "
         "HDI of its group mean nevertheless lay above 0 (positive) or below it (negative)."

@@ -1,11 +1,15 @@
 """What a section of the report reads and writes. Read while the Snakefile is parsed."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from twostep.workflow.fingerprint import LIBRARY
+from twostep.fitting.model import Model
+from twostep.layout import FitFile, fit_folder
+
+if TYPE_CHECKING:
+    from twostep.report.items import Item
+    from twostep.results import Results
 
 # In the order of the report. One job presents all the sections of a chapter.
 CHAPTERS = {
@@ -21,25 +25,21 @@ CHAPTERS = {
 
 @dataclass(frozen=True)
 class Section:
-    """`builder`, as "module:function", takes (results, section) and yields twostep.report.items.
+    """A section without data sets is left out, unless it is `general`.
 
-    It must yield exactly the tables and figures named here, whatever the data turn out to hold.
+    `builder` returns the function that yields its items, and so puts off importing that until a
+    job needs it. The function must yield exactly the tables and figures that are named here.
     """
 
     chapter: str
     title: str
-    builder: str
-    datasets: list[str] = field(default_factory=list)
-    inputs: list[str] = field(default_factory=list)  # paths under results/<study>/
-    tables: list[str] = field(default_factory=list)  # each becomes tables/<name>.csv
-    figures: list[str] = field(default_factory=list)  # figures/<name>.pdf and .png
-    options: dict[str, Any] = field(default_factory=dict)
-    package_data: list[str] = field(default_factory=list)  # files under twostep/ that it reads
-
-    @property
-    def code(self) -> list[str | Path]:
-        """What must make the section again when it changes."""
-        return [self.builder.partition(":")[0], *(LIBRARY / file for file in self.package_data)]
+    builder: Callable[[], Callable[["Results", "Section"], Iterator["Item"]]]
+    datasets: list[str]
+    inputs: Sequence[str] = ()  # under results/<study>/: what it reads, and the steps to that
+    tables: Sequence[str] = ()
+    figures: Sequence[str] = ()
+    needs: Callable[[Model], bool] | None = None  # what the focal model must have
+    general: bool = False
 
 
 def files_of(datasets: Iterable[str], *files: str) -> list[str]:
@@ -48,13 +48,11 @@ def files_of(datasets: Iterable[str], *files: str) -> list[str]:
 
 def fit_files(fits: Iterable[tuple[str, str]], *files: str) -> list[str]:
     """Files of each (data set, model), and its diagnostics, since its grade goes where it goes."""
-    return files_of(
-        (f"{dataset}/fits/{model}" for dataset, model in fits), "diagnostics.json", *files
-    )
+    return files_of((fit_folder(*fit) for fit in fits), FitFile.diagnostics, *files)
 
 
 def by_chapter(sections: list[Section]) -> dict[str, list[Section]]:
     chapters: dict[str, list[Section]] = {chapter: [] for chapter in CHAPTERS}
     for section in sections:
-        chapters[section.chapter].append(section)
+        chapters[section.chapter] += [section] if section.datasets or section.general else []
     return {chapter: members for chapter, members in chapters.items() if members}

@@ -17,7 +17,7 @@ DPI = 300
 # Okabe and Ito's palette.
 GREEN, ORANGE, BLUE, PURPLE = "#009E73", "#E69F00", "#0072B2", "#CC79A7"
 SKY, VERMILION, GREY, INK = "#56B4E9", "#D55E00", "#8C8C8C", "#222222"
-ROLE_COLOURS = {"data1": GREEN, "data2": ORANGE, "full_sample": ORANGE}
+PALETTE = (GREEN, ORANGE, BLUE, PURPLE, SKY, VERMILION)
 
 SETTINGS: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
@@ -61,10 +61,9 @@ def wrapped_panels(count: int, columns: int, height: float = 2.2) -> tuple[Figur
 def colour(results: Results, dataset: str) -> str:
     """The colour that a data set has in every figure."""
     study = results.study
-    roles = {name: study.entry(name).get("paper_role") for name in study.datasets}
-    taken = {ROLE_COLOURS[role] for role in roles.values() if role}
-    free = cycle(c for c in (GREEN, ORANGE, BLUE, PURPLE, SKY, VERMILION) if c not in taken)
-    colours = {name: ROLE_COLOURS[role] if role else next(free) for name, role in roles.items()}
+    fixed = {name: study.task.colour(study.entry(name)) for name in study.datasets}
+    free = cycle(each for place, each in enumerate(PALETTE) if place not in fixed.values())
+    colours = {name: next(free) if at is None else PALETTE[at] for name, at in fixed.items()}
     return colours.get(dataset, BLUE)
 
 

@@ -1,9 +1,9 @@
 """Write a section's tables, figures and captions, labelled as simulated and with their grades."""
 
 import html
-import importlib
 import re
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from twostep.analysis.verdicts import verdict
 from twostep.files import whole, write_table
 from twostep.fitting.grades import CAUTION, FAILED, GRADES
+from twostep.layout import TABLE, FigureFile
 from twostep.report import style
 from twostep.report.cells import cells
 from twostep.report.items import Figure, Fits, Item, Method, Table, Text, Verdict
@@ -79,7 +80,7 @@ def _write_table(table: Table, results: Results, section: Section) -> dict[str, 
     if section.datasets and "simulated" not in frame:
         frame = frame.assign(simulated=any(map(results.simulated, section.datasets)))
     if table.name:
-        write_table(frame, results.folder / "tables" / f"{table.name}.csv")
+        write_table(frame, results.folder / TABLE.format(name=table.name))
     shown = (frame if table.shown is None else table.shown).drop(
         columns="simulated", errors="ignore"
     )
@@ -112,24 +113,24 @@ def _add_footnote(drawing: Any, notes: list[str]) -> None:
 def _write_figure(figure: Figure, results: Results, section: Section) -> dict[str, Any]:
     notes = [simulated_note(results, section.datasets), grade_note(results, figure.fits)]
     _add_footnote(figure.drawing, notes)
-    stem = results.folder / "figures" / figure.name
-    with whole(f"{stem}.png") as part:
+    files = {kind: results.folder / kind.format(name=figure.name) for kind in FigureFile}
+    with whole(files[FigureFile.png]) as part:
         figure.drawing.savefig(part, format="png", dpi=style.DPI)
     figure.drawing.set_layout_engine("none")  # laying out is half the cost, and once is enough
-    with whole(f"{stem}.pdf") as part:
+    with whole(files[FigureFile.pdf]) as part:
         figure.drawing.savefig(part, format="pdf", dpi=style.DPI, metadata={"CreationDate": None})
 
     heading, note = _heading(figure.name, figure.title), " ".join(filter(None, notes))
-    _write_caption(f"{heading}. {figure.caption} {note}", results.folder / "captions" / figure.name)
+    _write_caption(f"{heading}. {figure.caption} {note}", files[FigureFile.caption])
     width = float(figure.drawing.get_figwidth() / style.WIDTH)
     caption = {"heading": heading, "caption": figure.caption, "note": note}
     return {"name": figure.name, "width": width, **caption}
 
 
-def _write_caption(text: str, stem: Path) -> None:
+def _write_caption(text: str, file: Path) -> None:
     # Snakemake runs a caption through Jinja and docutils; neither may act on a user's words.
     inert = html.escape(" ".join(text.split())).replace("{", "&#123;")
-    Path(f"{stem}.rst").write_text(f".. raw:: html\n\n   <p>{inert}</p>\n", encoding="utf-8")
+    file.write_text(f".. raw:: html\n\n   <p>{inert}</p>\n", encoding="utf-8")
 
 
 def _verdict(item: Verdict, results: Results) -> dict[str, Any]:
@@ -158,10 +159,26 @@ def _write_item(item: Item, results: Results, section: Section) -> dict[str, Any
             return {"kind": "text", "text": item.text, "warning": item.warning}
 
 
-def write_section(section: Section, results: Results) -> dict[str, Any]:
-    """Write a section's files, and return what the report shows of it."""
-    module, _, function = section.builder.partition(":")
-    build = getattr(importlib.import_module(module), function)
+def _write_blanks(section: Section, results: Results) -> None:
+    """Snakemake expects a section's files before it is known which model will be selected."""
+    for name in section.tables:
+        _write_table(Table(name, "", pd.DataFrame(columns=["dataset"])), results, section)
+    for name in section.figures:
+        drawing, axes = style.panels(1, 1)
+        style.nothing_to_show(axes[0, 0], reason := "This does not apply to the selected model.")
+        _write_figure(Figure(name, section.title, drawing, reason), results, section)
+
+
+def write_section(section: Section, results: Results) -> dict[str, Any] | None:
+    """Write a section's files, and return what the report shows of it, if anything."""
+    if needs := section.needs:
+        fits = results.focal_fits(section.datasets)
+        suited = [dataset for dataset, model in fits if needs(results.study.models[model])]
+        section = replace(section, datasets=suited)
+        if not suited:
+            _write_blanks(section, results)
+            return None
+    build = section.builder()
     with matplotlib.rc_context(style.SETTINGS):
         items = [_write_item(item, results, section) for item in build(results, section)]
     simulated = simulated_note(results, section.datasets)

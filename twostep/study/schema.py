@@ -7,15 +7,36 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import jsonschema
 import yaml
+from jsonschema import Draft202012Validator, ValidationError
 
-SCHEMAS = Path(__file__).parent / "schemas"
+type Schema = dict[str, Any]
+type Problem = tuple[str, str]  # the key that it concerns, such as `nuts.chains`, and the message
+
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def load_schema(name: str) -> dict[str, Any]:
-    schema: dict[str, Any] = yaml.safe_load((SCHEMAS / f"{name}.yaml").read_text(encoding="utf-8"))
-    return schema
+def load_schema(file: Path) -> Schema:
+    """The schema with its `$defs` written out in place, so that it can be joined to another."""
+    schema = yaml.safe_load(file.read_text(encoding="utf-8"))
+    definitions = schema.pop("$defs", {})
+
+    def written_out(node: Any) -> Any:
+        if isinstance(node, list):
+            return [written_out(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        base = written_out(definitions[node["$ref"].split("/")[-1]]) if "$ref" in node else {}
+        return base | {key: written_out(item) for key, item in node.items() if key != "$ref"}
+
+    return dict(written_out(schema))
+
+
+def joined(schema: Schema, more: Schema) -> Schema:
+    return schema | {
+        key: joined(schema[key], item) if isinstance(schema.get(key), dict) else item
+        for key, item in more.items()
+    }
 
 
 def suggestion(word: str, known: list[str]) -> str:
@@ -23,47 +44,61 @@ def suggestion(word: str, known: list[str]) -> str:
     return f"Did you mean '{close[0]}'?" if close else f"Use one of: {', '.join(known)}."
 
 
-def _explain(error: jsonschema.ValidationError) -> Iterator[str]:
+def _explain(error: ValidationError) -> Iterator[Problem]:
     schema: Any = error.schema
     instance: Any = error.instance
+    path = ".".join(map(str, error.absolute_path))
+    place = path or "top level"
     if error.validator == "additionalProperties":
         known = list(schema.get("properties", {}))
-        for key in instance:
-            if key not in known:
-                yield f"unknown key '{key}'. {suggestion(str(key), known)}"
+        for key in (str(key) for key in instance if key not in known):
+            message = f"{place}: unknown key '{key}'. {suggestion(key, known)}"
+            yield f"{path}.{key}".removeprefix("."), message
     elif error.validator == "not":
-        yield f"{instance!r} is not allowed here. Choose another."
+        yield path, f"{place}: {instance!r} is not allowed here. Choose another."
     elif error.validator in ("pattern", "anyOf", "oneOf") and "description" in schema:
-        yield f"{instance!r} is not valid. Give {schema['description']}."
+        yield path, f"{place}: {instance!r} is not valid. Give {schema['description']}."
     else:
-        yield f"{error.message}."
+        yield path, f"{place}: {error.message}."
 
 
-def problems(settings: Any, schema: dict[str, Any], place: str = "") -> list[str]:
-    """Every way in which the settings break the schema, each with the key that it concerns."""
-    found = []
-    for error in jsonschema.Draft202012Validator(schema).iter_errors(settings):
-        path = ".".join(filter(None, [place, *map(str, error.absolute_path)])) or "top level"
-        found += [f"{path}: {message}" for message in _explain(error)]
-    return found
+def problems(settings: Any, schema: Schema) -> list[Problem]:
+    """Every way in which the settings break the schema."""
+    errors = Draft202012Validator(schema).iter_errors(settings)
+    return [problem for error in errors for problem in _explain(error)]
 
 
-def typed(settings: Any, schema: dict[str, Any]) -> Any:
-    """Snakemake's --config hands over nested values as text; read those that should not be."""
-    if isinstance(settings, dict):
-        known = schema.get("properties", {})
-        return {key: typed(value, known.get(key, {})) for key, value in settings.items()}
-    if isinstance(settings, str) and schema.get("type") in ("integer", "number", "boolean"):
-        with suppress(yaml.YAMLError):
-            return yaml.safe_load(settings)
-    return settings
+def _schema_of(key: Any, schema: Schema) -> Schema:
+    inner = schema.get("properties", {}).get(key, schema.get("additionalProperties"))
+    return inner if isinstance(inner, dict) else {}
 
 
-def with_defaults(settings: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
+def typed(value: Any, schema: Schema) -> Any:
+    """Text becomes a number or a switch where the schema wants one, and a lone value a list."""
+    if "anyOf" in schema and problems(value, schema):
+        attempts = (typed(value, option) for option in schema["anyOf"])
+        value = next((each for each in attempts if not problems(each, schema)), value)
+    kind = schema.get("type")
+    if isinstance(value, dict):
+        return {key: typed(item, _schema_of(key, schema)) for key, item in value.items()}
+    if kind == "array" and value is not None:
+        items = value if isinstance(value, list) else [value]
+        return [typed(item, schema.get("items", {})) for item in items]
+    if kind == "boolean" and isinstance(value, str):
+        return _TRUTH.get(value.lower(), value)
+    if kind in ("integer", "number") and isinstance(value, str | float):
+        with suppress(ValueError):
+            number = float(value)
+            return int(number) if kind == "integer" and number.is_integer() else number
+    return value
+
+
+def with_defaults(settings: dict[str, Any], schema: Schema) -> dict[str, Any]:
     filled = dict(settings)
     for key, entry in schema.get("properties", {}).items():
         if key not in filled and "default" in entry:
             filled[key] = copy.deepcopy(entry["default"])
-        if isinstance(filled.get(key), dict):
-            filled[key] = with_defaults(filled[key], entry)
-    return filled
+    return {
+        key: with_defaults(item, _schema_of(key, schema)) if isinstance(item, dict) else item
+        for key, item in filled.items()
+    }

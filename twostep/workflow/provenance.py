@@ -35,22 +35,24 @@ def versions() -> dict[str, str]:
 
 
 def study_record(
-    settings: dict[str, Any],
+    config: dict[str, Any],
     task: str,
     models: dict[str, Any],
     datasets: dict[str, dict[str, Any]],
     fit_seeds: dict[str, int],
+    files: list[str],
 ) -> dict[str, Any]:
-    """`datasets` holds the dataset.json of each source."""
+    """`datasets` holds the dataset.json of each source, and `files` all that the study makes."""
     return {
         "format_version": FORMAT_VERSION,
         "task": task,
-        "config": settings,
+        "config": config,
         "models": models,
         "datasets": {
             source: {"simulated": record["simulated"], "inputs": record["inputs"]}
             for source, record in datasets.items()
         },
-        "seeds": {"study": settings["seed"], "fits": fit_seeds},
+        "seeds": {"study": config["seed"], "fits": fit_seeds},
         "versions": versions(),
+        "files": files,
     }

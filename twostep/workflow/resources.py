@@ -1,13 +1,24 @@
-"""The memory and run time that a job asks a cluster for. docs/cluster.md has the measurements."""
+"""The memory and run time that a job asks a cluster for. docs/cluster.md has the measurements.
 
+Each estimate is what a job uses beyond starting up.
+"""
+
+import json
 import math
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+
+from twostep.errors import InputError
+from twostep.layout import Data
+from twostep.study.settings import Settings
+from twostep.workflow.plan import Plan, Wildcards
 
 # Requests are the measured use times these. Nodes differ more in speed than in memory.
 MEMORY_MARGIN, TIME_MARGIN = 1.5, 4
 # Python, and the two Snakemake processes that a cluster job runs under.
 BASE_MEGABYTES, BASE_SECONDS = 700, 60
+BYTES_PER_TRIAL = 12  # the shortest row of a table of trials
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,14 @@ class Use:
     seconds: float
 
 
+def one_pass(size: Size, settings: Settings) -> Use:
+    return Use(6e-4 * size.trials, 2e-5 * size.trials)
+
+
+def compiling(size: Size, settings: Settings) -> Use:
+    return Use(1900, 60)
+
+
 def _importance(size: Size, ess: int, draws: int) -> Use:
     return Use(
         megabytes=200 + size.subjects * (5e-5 * ess + 5e-5 * draws) + 6e-4 * size.trials,
@@ -30,44 +49,78 @@ def _importance(size: Size, ess: int, draws: int) -> Use:
     )
 
 
-def measured_use(job: str, size: Size, settings: dict[str, Any]) -> Use:
-    """What a script uses beyond starting up. One that is not named is a pass over the trials."""
-    nuts, checks, recovery = settings["nuts"], settings["checks"], settings["recovery"]
-    ess, draws = settings["importance"]["ess"], settings["importance"]["draws"]
-    kept = size.subjects * (
-        nuts["chains"] * nuts["draws"] if settings["method"] == "nuts" else draws
-    )
-    table = Use(6e-4 * size.trials, 2e-5 * size.trials)
-    with_posterior = table.megabytes + 1.3e-4 * kept
-    match job:
-        case "compile":
-            return Use(1900, 60)
-        case "pilot":  # of 200 subjects at most
-            return Use(table.megabytes, 6e-4 * size.trials * 200 / max(200, size.subjects))
-        case "fit_importance" | "recover_parameters":
-            return _importance(size, ess, draws)
-        case "recover_models":  # fits every model to a data set from every model
-            one = _importance(size, recovery["ess"], recovery["ess"] // 2)
-            return Use(one.megabytes, one.seconds * size.recovered_models**2)
-        case "sample_chain":
-            written = size.subjects * nuts["draws"]
-            gradients = 65 * (nuts["warmup"] + nuts["draws"])
-            return Use(
-                table.megabytes + 3e-4 * written, 1e-7 * size.trials * gradients + 5e-5 * written
-            )
-        case "join_chains":
-            return Use(with_posterior, table.seconds + 2e-5 * kept)
-        case "score_fit":
-            return Use(with_posterior, size.trials * (4e-4 + 1.5e-7 * checks["loo_draws"]))
-        case "check_stay" | "check_lagged" | "arbitration_effects":
-            return Use(300 + with_posterior, 4e-6 * size.trials * checks["simulations"])
-    return table
+def fitting(size: Size, settings: Settings) -> Use:
+    return _importance(size, settings.importance.ess, settings.importance.draws)
 
 
-def request(use: Use, attempt: int) -> dict[str, int]:
-    """Snakemake's `mem_mb` and `runtime` (minutes), which double with each retry."""
-    growth = 2 ** (attempt - 1)
-    return {
-        "mem_mb": growth * math.ceil(MEMORY_MARGIN * (BASE_MEGABYTES + use.megabytes)),
-        "runtime": growth * math.ceil(TIME_MARGIN * (BASE_SECONDS + use.seconds) / 60),
-    }
+def recovering_models(size: Size, settings: Settings) -> Use:
+    """It fits every model to a data set from every model."""
+    one = _importance(size, settings.recovery.ess, settings.recovery.ess // 2)
+    return Use(one.megabytes, one.seconds * size.recovered_models**2)
+
+
+def sampling_chain(size: Size, settings: Settings) -> Use:
+    written = size.subjects * settings.nuts.draws
+    gradients = 65 * (settings.nuts.warmup + settings.nuts.draws)
+    return Use(6e-4 * size.trials + 3e-4 * written, 1e-7 * size.trials * gradients + 5e-5 * written)
+
+
+def reading_draws(size: Size, settings: Settings) -> Use:
+    nuts, table = settings.nuts, one_pass(size, settings)
+    draws = nuts.chains * nuts.draws if settings.method == "nuts" else settings.importance.draws
+    kept = size.subjects * draws
+    return Use(table.megabytes + 1.3e-4 * kept, table.seconds + 2e-5 * kept)
+
+
+def scoring(size: Size, settings: Settings) -> Use:
+    seconds = size.trials * (4e-4 + 1.5e-7 * settings.checks.loo_draws)
+    return Use(reading_draws(size, settings).megabytes, seconds)
+
+
+def simulating(size: Size, settings: Settings) -> Use:
+    seconds = 4e-6 * size.trials * settings.checks.simulations
+    return Use(300 + reading_draws(size, settings).megabytes, seconds)
+
+
+def _size_before_reading(plan: Plan, source: str) -> Size:
+    reader, entry = plan.study.task.reader, plan.study.reading(source)
+    if simulation := reader.simulation(entry):
+        return Size(simulation.subjects, simulation.trials)
+    with suppress(InputError, OSError):  # the reader explains it
+        files = reader.files(entry, reader.places(entry, plan.study.folder))
+        return Size(trials=sum(file.stat().st_size for file in files) / BYTES_PER_TRIAL)
+    return Size()
+
+
+def _size(plan: Plan, dataset: str) -> Size:
+    file = plan.out / dataset / Data.dataset
+    if not file.is_file():
+        return Size()
+    record = json.loads(file.read_bytes())
+    return Size(record["subjects"], record["trials"], len(plan.study.recovered_models(dataset)))
+
+
+def request(
+    plan: Plan, estimate: Callable[[Size, Settings], Use] = one_pass, reads_files: bool = False
+) -> dict[str, Callable[[Wildcards, int], int]]:
+    """A rule's `mem_mb` and `runtime` (minutes), which double with each retry.
+
+    Snakemake asks again just before a job starts, when its data set has been read.
+    """
+
+    def use(wildcards: Wildcards) -> Use:
+        name = getattr(wildcards, "dataset", None)
+        size = (_size_before_reading if reads_files else _size)(plan, name) if name else Size()
+        return estimate(size, plan.study.settings)
+
+    def memory(wildcards: Wildcards, attempt: int) -> int:
+        return int(2 ** (attempt - 1)) * math.ceil(
+            MEMORY_MARGIN * (BASE_MEGABYTES + use(wildcards).megabytes)
+        )
+
+    def minutes(wildcards: Wildcards, attempt: int) -> int:
+        return int(2 ** (attempt - 1)) * math.ceil(
+            TIME_MARGIN * (BASE_SECONDS + use(wildcards).seconds) / 60
+        )
+
+    return {"mem_mb": memory, "runtime": minutes}

@@ -11,7 +11,7 @@ from tests.tasks.arbitration.test_support import CHOICES, program, real, simulat
 from twostep.errors import InputError
 from twostep.fitting.likelihood import Likelihood
 from twostep.fitting.posterior import to_natural
-from twostep.study.study import load_study
+from twostep.study.load import load_study
 from twostep.tasks.arbitration import catalogue, encoding, task
 from twostep.tasks.arbitration.report.fits import crowded_bounds
 from twostep.tasks.arbitration.start import starting_likelihood

@@ -10,7 +10,7 @@ from scipy.io import loadmat, savemat
 from tests.tasks.arbitration.test_support import CHOICES, read, real, sessions  # noqa: F401
 from twostep.data.download import ensure
 from twostep.errors import InputError
-from twostep.study.study import load_study
+from twostep.study.load import read_study
 from twostep.tasks.arbitration import matfile, source
 from twostep.tasks.arbitration.reader import read_dataset
 
@@ -166,13 +166,12 @@ def test_download_by_blob_id_from_a_stand_in(public_data, real, tmp_path):
             {},
             "cannot be recovered",
         ),
-        ({"analyses": {"reliability": True}}, {}, "analyses.reliability"),
-        ({}, {"kalman": "paper"}, "two-step task"),
+        ({"analyses": {"reliability": True}}, {}, "analyses: unknown key 'reliability'"),
+        ({}, {"kalman": "paper"}, "datasets.kim: unknown key 'kalman'"),
         ({}, {"path": "x", "simulate": {"subjects": 1, "sessions": 1}}, "cannot go with"),
     ],
 )
 def test_senseless_studies_are_refused(settings, entry, message):
     datasets = {"kim": {"format": "kim2019", **entry}}
-    study = load_study({"study": "s", "method": "importance", "datasets": datasets, **settings})
-    (problem,) = source.study_problems(study)
-    assert message in problem
+    with pytest.raises(InputError, match=message):
+        read_study({"study": "s", "datasets": datasets, **settings}, [])

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.support import ROOT, STUDIES
-from twostep.study.study import load_study
+from twostep.study.load import load_study
 from twostep.tasks.daw.data.reader import read_dataset
 from twostep.tasks.daw.data.settings import places_of
 from twostep.tasks.daw.stay.pairs import CELLS

@@ -1,11 +1,14 @@
 """The factors of the arbitration models, and the named models that are made of them."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from twostep.errors import InputError
 from twostep.fitting.model import Model, Parameter, fix
 from twostep.study.schema import load_schema, with_defaults
+
+MODEL_SCHEMA = Path(__file__).parent / "schemas/model.yaml"
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ def _parameters(names: list[str], own_bounds: dict[str, list[float]]) -> tuple[P
 
 
 def compose(name: str, parts: dict[str, Any]) -> Model:
-    """A model from the parts of schemas/arbitration_model.yaml, defaults filled in."""
+    """A model from the parts of schemas/model.yaml, defaults filled in."""
     control, replication = parts["control"], parts["mode"] == "replication"
     arbitrated = control == "arbitration"
     modulation = parts.get("modulation", "scale" if arbitrated else "none")
@@ -153,4 +156,4 @@ def compose(name: str, parts: dict[str, Any]) -> Model:
 
 def define(name: str, **changes: Any) -> Model:
     """A named model, with any of its parts changed."""
-    return compose(name, with_defaults(NAMED[name] | changes, load_schema("arbitration_model")))
+    return compose(name, with_defaults(NAMED[name] | changes, load_schema(MODEL_SCHEMA)))

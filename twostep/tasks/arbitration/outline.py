@@ -1,116 +1,79 @@
-"""The report of an arbitration study. Read while the Snakefile is parsed."""
+"""The sections of an arbitration study's report. Read while the Snakefile is parsed."""
 
+from collections.abc import Iterator
+from functools import partial
+
+from twostep.layout import Data, FitFile
 from twostep.report import outline
+from twostep.report.outline import focal_files, may_have
 from twostep.report.section import Section, files_of, fit_files
 from twostep.study.study import Study
+from twostep.tasks.arbitration import layout, report
 from twostep.tasks.arbitration.catalogue import is_arbitrated
-
-_REPORT = "twostep.tasks.arbitration.report"
-WEIGHT_FILES = ("conditions", "anova", "switching", "switching_anova")
+from twostep.tasks.arbitration.layout import Behaviour, Weight
 
 
-def _behaviour(datasets: list[str]) -> list[Section]:
-    inputs = files_of(datasets, "anova.csv", "conditions.csv", "scores.csv", "t_tests.csv")
-
-    def section(title: str, name: str, tables: list[str]) -> Section:
-        builder = f"{_REPORT}.behaviour:{name}"
-        return Section("behaviour", title, builder, datasets, inputs, tables, [name])
-
-    return [
-        Section("data", "The task", f"{_REPORT}.design:design", figures=["task"]),
-        section("Choice optimality", "optimality", ["optimality_anova"]),
-        section("Choice switching", "switching", ["switching_tests"]),
-        section("Bias of the first choice", "choice_bias", ["worked_example"]),
-        Section(
-            "behaviour",
-            "All measures by condition",
-            f"{_REPORT}.behaviour:all_measures",
-            datasets,
-            inputs,
-            ["condition_means", "anova"],
-        ),
-    ]
-
-
-def arbitrated(study: Study) -> list[str]:
-    """The data sets whose focal model has a weight that varies."""
-    fits = outline.focal_fits(study, study.datasets)
-    return [dataset for dataset, model in fits if is_arbitrated(study.models[model])]
-
-
-def _weight_inputs(study: Study) -> list[str]:
-    datasets = arbitrated(study)
-    files = files_of(datasets, *(f"weight/{name}.csv" for name in WEIGHT_FILES))
-    return files + fit_files(outline.focal_fits(study, datasets))
-
-
-def _fitted(study: Study) -> list[Section]:
-    datasets = outline.fitted(study, study.datasets)
-    focal, fits = outline.focal_fits(study, datasets), outline.all_fits(study, datasets)
-    effects = [f"{d}/effects/{m}/{name}.csv" for d, m in fits for name in ("subjects", "summary")]
-    sections = [
-        Section(
-            "models",
-            "Each subject's estimates",
-            f"{_REPORT}.fits:estimates",
-            datasets,
-            fit_files(focal, "subjects.csv"),
-            ["subject_estimates"],
-        ),
-        Section(
-            "models",
-            "The model-based weight",
-            f"{_REPORT}.weight:weight",
-            arbitrated(study),
-            _weight_inputs(study),
-            ["weight_anova", "switching_by_weight"],
-            ["weight"],
-        ),
-        Section(
-            "models",
-            "Regressors for imaging",
-            f"{_REPORT}.fits:regressors",
-            datasets,
-            files_of(datasets, "events") + fit_files(focal),
-        ),
-        Section(
-            "checks",
-            "Do the models' agents show the subjects' effects?",
-            f"{_REPORT}.effects:effect_recovery",
-            datasets,
-            effects + fit_files(fits),
-            ["effect_recovery"],
-            ["effect_recovery"],
-        ),
-    ]
-    return [section for section in sections if section.datasets]
-
-
-def _replication(study: Study) -> list[Section]:
-    datasets = [name for name in study.datasets if "simulate" not in study.entry(name)]
-    inputs = files_of(datasets, "dataset.json", "anova.csv", "t_tests.csv") + _weight_inputs(study)
-    inputs += files_of(outline.fitted(study, datasets), "starting_likelihood.csv")
-    builder = f"{_REPORT}.replication:replication"
-    section = Section(
-        "replication", "Beside the published figures", builder, datasets, inputs, ["replication"]
+def _behaviour(datasets: list[str]) -> Iterator[Section]:
+    yield Section(
+        "data", "The task", lambda: report.design.design, [], [], [], ["task"], general=True
     )
-    return [section] if datasets else []
+    section = partial(
+        Section, "behaviour", datasets=datasets, inputs=files_of(datasets, *Behaviour)
+    )
+    title, tables = "Choice optimality", ["optimality_anova"]
+    yield section(title, lambda: report.behaviour.optimality, tables=tables, figures=["optimality"])
+    title, tables = "Choice switching", ["switching_tests"]
+    yield section(title, lambda: report.behaviour.switching, tables=tables, figures=["switching"])
+    title, tables, figures = "Bias of the first choice", ["worked_example"], ["choice_bias"]
+    yield section(title, lambda: report.behaviour.choice_bias, tables=tables, figures=figures)
+    title, tables = "All measures by condition", ["condition_means", "anova"]
+    yield section(title, lambda: report.behaviour.all_measures, tables=tables)
+
+
+def _fitted(study: Study) -> Iterator[Section]:
+    section, datasets = partial(Section, "models"), study.fitted(study.datasets)
+    title, focal = "Each subject's estimates", focal_files(study, datasets, FitFile.subjects)
+    yield section(title, lambda: report.fits.estimates, datasets, focal, ["subject_estimates"])
+
+    title, chosen = "The model-based weight", may_have(study, datasets, is_arbitrated)
+    items = ["weight_anova", "switching_by_weight"], ["weight"]
+    inputs = files_of(chosen, *Weight) + focal
+    yield section(title, lambda: report.weight.weight, chosen, inputs, *items, is_arbitrated)
+
+    title, inputs = "Regressors for imaging", files_of(datasets, layout.EVENTS_FOLDER) + focal
+    yield section(title, lambda: report.fits.regressors, datasets, inputs)
+
+    title, names = "Do the models' agents show the subjects' effects?", ["effect_recovery"]
+    fits = study.fits(datasets)
+    inputs = [f"{d}/{file.format(model=model)}" for d, model in fits for file in layout.Effects]
+    inputs += fit_files(fits) + focal
+    yield Section(
+        "checks", title, lambda: report.effects.effect_recovery, datasets, inputs, names, names
+    )
+
+
+def _replication(study: Study) -> Section:
+    datasets = [name for name in study.datasets if "simulate" not in study.entry(name)]
+    inputs = files_of(datasets, Data.dataset, *Behaviour) + focal_files(study, datasets)
+    inputs += files_of(may_have(study, datasets, is_arbitrated), *Weight)
+    inputs += files_of(study.fitted(datasets), layout.STARTING_LIKELIHOOD)
+    title, name = "Beside the published figures", "replication"
+    return Section(name, title, lambda: report.replication.replication, datasets, inputs, [name])
 
 
 def sections(study: Study) -> list[Section]:
     datasets = study.datasets
     return [
-        *outline.data_quality(study),
-        *outline.diagnostics(study),
+        outline.data_quality(study),
+        outline.diagnostics(study),
         *_behaviour(datasets),
-        *outline.model_definitions(study),
-        *outline.comparison(study, datasets),
-        *outline.random_effects(study, datasets),
-        *outline.group_parameters(study, datasets),
-        *outline.subject_parameters(study, datasets),
-        *outline.covariate_effects(study),
+        outline.model_definitions(study),
+        outline.comparison(study, datasets),
+        outline.random_effects(study, datasets),
+        outline.group_parameters(study, datasets),
+        outline.subject_parameters(study, datasets),
+        outline.covariate_effects(study),
         *_fitted(study),
-        *outline.parameter_recovery(study, datasets),
-        *outline.model_recovery(study, datasets),
-        *_replication(study),
+        *outline.recovery(study, datasets),
+        _replication(study),
     ]

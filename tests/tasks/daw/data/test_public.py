@@ -9,7 +9,7 @@ import yaml
 from tests.lab import read_entry
 from tests.support import ROOT, STUDIES
 from twostep.data.locate import sha256
-from twostep.study.study import load_study
+from twostep.study.load import load_study
 from twostep.tasks.daw.data.settings import entry_problems
 
 

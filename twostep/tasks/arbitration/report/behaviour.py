@@ -13,6 +13,7 @@ from twostep.report.items import Figure, Item, Method, Table, Verdict
 from twostep.report.section import Section
 from twostep.results import Results
 from twostep.tasks.arbitration import task
+from twostep.tasks.arbitration.layout import Behaviour
 from twostep.tasks.arbitration.measures import ANSWERED, TESTED, both_ways
 from twostep.tasks.arbitration.report import shared
 from twostep.tasks.arbitration.report.shared import anova_text, draw_cells, level_line, t_text
@@ -48,7 +49,10 @@ def _draw_optimality(axes: Axes, means: pd.DataFrame, suffix: str) -> None:
 def optimality(results: Results, section: Section) -> Iterator[Item]:
     figure, rows = _rows(results, section)
     for dataset, (kept, answered, relative) in rows.items():
-        means, anova = results.table(dataset, "conditions.csv"), results.table(dataset, "anova.csv")
+        means, anova = (
+            results.table(dataset, Behaviour.conditions),
+            results.table(dataset, Behaviour.anova),
+        )
         answered.sharey(kept)
         _draw_optimality(kept, means, "")
         _draw_optimality(answered, means, ANSWERED)
@@ -70,7 +74,7 @@ def optimality(results: Results, section: Section) -> Iterator[Item]:
         "that ceiling at 1."
     )
     yield Figure("optimality", "Choice optimality by condition", figure, caption)
-    table = results.stacked(section.datasets, "anova.csv")
+    table = results.stacked(section.datasets, Behaviour.anova)
     table = table[table["measure"].isin(both_ways("optimality", "share_of_ceiling"))]
     caption = "The counterpart of the paper's Supplementary Table 3. Each F has 1 and n − 1 df."
     yield Table(
@@ -87,18 +91,21 @@ def optimality(results: Results, section: Section) -> Iterator[Item]:
 def switching(results: Results, section: Section) -> Iterator[Item]:
     figure, rows = _rows(results, section)
     for dataset, (by_goal, by_condition, slopes) in rows.items():
-        scores, tests = results.table(dataset, "scores.csv"), results.table(dataset, "t_tests.csv")
+        scores, tests = (
+            results.table(dataset, Behaviour.scores),
+            results.table(dataset, Behaviour.t_tests),
+        )
         sides = scores[["switching_goal_stay", "switching_goal_change"]]
         shared.draw_columns(by_goal, sides, ["stays", "changes"])
         by_goal.set(title="A  By goal change", xlabel="Goal", ylabel="Share of switches")
-        draw_cells(by_condition, results.table(dataset, "conditions.csv"), "switching")
+        draw_cells(by_condition, results.table(dataset, Behaviour.conditions), "switching")
         by_condition.set(title="B  By condition", ylabel="Share of switches")
         ordered = scores["switching_slope"].dropna().sort_values()
         slopes.bar(np.arange(len(ordered)), ordered, color=style.GREY)
         marks.zero_line(slopes)
         slopes.set(title="C  Optimality of switches", xticks=[], xlabel="Subjects, in order")
         slopes.set_ylabel("Switches less repeats")
-        anova = results.table(dataset, "anova.csv")
+        anova = results.table(dataset, Behaviour.anova)
         yield Verdict(
             dataset,
             "Switching of the second choice after a goal change, against none: "
@@ -113,7 +120,7 @@ def switching(results: Results, section: Section) -> Iterator[Item]:
         "and 2D."
     )
     yield Figure("switching", "Switching of the second choice", figure, caption)
-    table = results.stacked(section.datasets, "t_tests.csv")
+    table = results.stacked(section.datasets, Behaviour.t_tests)
     table = table[table["test"].str.startswith("switching")]
     yield Table("switching_tests", "Tests of switching", table, shown=_shown_tests(table))
     yield Method(
@@ -145,10 +152,10 @@ def choice_bias(results: Results, section: Section) -> Iterator[Item]:
         expected.set(title="A  Worked example", xticks=TOKENS, xlim=(0.6, 3.4), ylim=(-0.3, 0.6))
         expected.set(xlabel="Best token", ylabel="Value of left less right")
         expected.legend(loc="upper left")
-        shares = results.table(dataset, "scores.csv")[[f"left_share_goal{k}" for k in TOKENS]]
+        shares = results.table(dataset, Behaviour.scores)[[f"left_share_goal{k}" for k in TOKENS]]
         shared.draw_columns(by_goal, shares, list(map(str, TOKENS)))
         by_goal.set(title="B  By best token", xlabel="Best token")
-        draw_cells(by_condition, results.table(dataset, "conditions.csv"), "left_share")
+        draw_cells(by_condition, results.table(dataset, Behaviour.conditions), "left_share")
         by_condition.set_title("C  By condition")
         for axes in (by_goal, by_condition):
             axes.set(ylabel="Share of left choices", ylim=(-0.02, 1.02))
@@ -162,14 +169,14 @@ def choice_bias(results: Results, section: Section) -> Iterator[Item]:
     )
     shown = worked.rename(columns={"p": "assumed p", "left_less_right": "left less right"})
     yield Table("worked_example", "The value of the left branch", worked, caption, shown)
-    table = results.stacked(section.datasets, "t_tests.csv")
+    table = results.stacked(section.datasets, Behaviour.t_tests)
     table = table[table["test"].str.startswith("left")]
     yield Table(None, "Left choices by best token", table, shown=_shown_tests(table))
 
 
 def all_measures(results: Results, section: Section) -> Iterator[Item]:
     names = both_ways(TESTED[0], "ceiling", *TESTED[1:])
-    long = results.stacked(section.datasets, "conditions.csv").melt(
+    long = results.stacked(section.datasets, Behaviour.conditions).melt(
         ["dataset", "uncertainty", "complexity"], names, var_name="measure"
     )
     keys = ["dataset", "measure", "uncertainty", "complexity"]
@@ -181,13 +188,13 @@ def all_measures(results: Results, section: Section) -> Iterator[Item]:
         "condition_means", "Condition means", table.reset_index(), caption, cells.reset_index()
     )
 
-    anova = results.stacked(section.datasets, "anova.csv")
+    anova = results.stacked(section.datasets, Behaviour.anova)
     caption = (
         "A difference is a factor's high level less its low one. A subject with an empty cell is "
         "left out of that measure's ANOVA. The p values are not corrected for their number."
     )
     yield Table("anova", "ANOVA of every measure", anova, caption, shared.shown_anova(anova))
-    tests = results.stacked(section.datasets, "t_tests.csv")
+    tests = results.stacked(section.datasets, Behaviour.t_tests)
     tests = tests[tests["test"].str.startswith("earning")]
     title = "Earning ratio under high uncertainty, against low"
     yield Table(None, title, tests, shown=_shown_tests(tests))

@@ -12,10 +12,10 @@ from twostep.report import marks, style
 from twostep.report.cells import intervals, number
 from twostep.report.comparison import model_labels
 from twostep.report.items import Figure, Item, Method, Table, Verdict
-from twostep.report.outline import all_fits
 from twostep.report.section import Section
 from twostep.results import Results
 from twostep.tasks.arbitration.effects import EFFECTS
+from twostep.tasks.arbitration.layout import Effects
 
 
 def _draw_means(axes: Axes, rows: pd.DataFrame, labels: list[str]) -> None:
@@ -53,14 +53,14 @@ def _verdict(results: Results, dataset: str, rows: pd.DataFrame) -> Verdict:
 
 
 def effect_recovery(results: Results, section: Section) -> Iterator[Item]:
-    study, fits = results.study, all_fits(results.study, section.datasets)
-    tables = {fit: results.table(fit[0], "effects", fit[1], "summary.csv") for fit in fits}
+    study, fits = results.study, results.study.fits(section.datasets)
+    tables = {fit: results.table(fit[0], Effects.summary.format(model=fit[1])) for fit in fits}
     table = pd.concat(tables, names=["dataset", "model"]).reset_index(["dataset", "model"])
     heights = [max(1.6, marks.forest_height(study.models_of(d))) + 2.6 for d in section.datasets]
     figure, blocks = marks.blocks(heights)
     for block, dataset in zip(blocks, section.datasets, strict=True):
-        rows, focal = table[table["dataset"] == dataset], str(study.focal_model(dataset))
-        pairs = results.table(dataset, "effects", focal, "subjects.csv")
+        rows, focal = table[table["dataset"] == dataset], str(results.focal_model(dataset))
+        pairs = results.table(dataset, Effects.subjects.format(model=focal))
         panels = marks.block_panels(block, style.dataset_label(results, dataset), 4, 2)
         for effect, above, below in zip(EFFECTS, panels, panels[2:], strict=False):
             own = rows[rows["effect"] == effect]
@@ -87,5 +87,5 @@ def effect_recovery(results: Results, section: Section) -> Iterator[Item]:
         "For effect recovery, each subject's optimality was regressed on standardised uncertainty, "
         "complexity, highest token value, and the previous trial's reward and two actions. The "
         "same was done for agents that played the subject's schedule, one for each of up to "
-        f"{study.settings['checks']['simulations']:,} posterior draws."
+        f"{study.settings.checks.simulations:,} posterior draws."
     )

@@ -6,13 +6,14 @@ import pandas as pd
 
 from twostep.analysis.verdicts import listed
 from twostep.fitting.model import Model
+from twostep.layout import FitFile, fit_folder
 from twostep.report.cells import number
 from twostep.report.items import Item, Table, Text, Verdict
-from twostep.report.outline import focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
 from twostep.tasks.arbitration.catalogue import is_replication
 from twostep.tasks.arbitration.events import EVENTS, MODULATORS
+from twostep.tasks.arbitration.layout import EVENTS_FOLDER
 
 
 def crowded_bounds(subjects: pd.DataFrame, model: Model) -> list[str]:
@@ -28,10 +29,10 @@ def crowded_bounds(subjects: pd.DataFrame, model: Model) -> list[str]:
 
 
 def estimates(results: Results, section: Section) -> Iterator[Item]:
-    fits = focal_fits(results.study, section.datasets)
+    fits = results.focal_fits(section.datasets)
     tables = {}
     for dataset, model in fits:
-        subjects = results.table(dataset, "fits", model, "subjects.csv")
+        subjects = results.table(fit_folder(dataset, model), FitFile.subjects)
         tables[dataset, model] = subjects[["subject", *results.study.models[model].names]]
         if crowded := crowded_bounds(subjects, results.study.models[model]):
             text = (
@@ -50,9 +51,9 @@ def estimates(results: Results, section: Section) -> Iterator[Item]:
 
 
 def regressors(results: Results, section: Section) -> Iterator[Item]:
-    fits = focal_fits(results.study, section.datasets)
+    fits = results.focal_fits(section.datasets)
     for dataset, model in fits:
-        count = len(list(results.path(dataset, "events").rglob("*_events.tsv")))
+        count = len(list(results.path(dataset, EVENTS_FOLDER).rglob("*_events.tsv")))
         yield Text(f"{dataset}/events holds {count:,} BIDS events files, from the fit of {model}.")
         if is_replication(results.study.models[model]):
             text = "In replication mode, the values at the second state hold the coming reward."

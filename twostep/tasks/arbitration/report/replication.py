@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from twostep.analysis.verdicts import listed
+from twostep.layout import Data
 from twostep.report.cells import number
 from twostep.report.items import Item, Table, Text, Verdict
-from twostep.report.outline import focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
-from twostep.tasks.arbitration.outline import arbitrated
+from twostep.tasks.arbitration.catalogue import is_arbitrated
+from twostep.tasks.arbitration.layout import STARTING_LIKELIHOOD, Behaviour, Weight
 from twostep.tasks.arbitration.report.shared import p_text
 
 # Source, quantity, published, ours, agrees.
@@ -39,8 +40,8 @@ def _p_values(source: str, anova: pd.DataFrame, claims: list[str]) -> Iterator[R
 
 
 def _behaviour(results: Results, dataset: str) -> Iterator[Row]:
-    anova = results.table(dataset, "anova.csv")
-    tests = results.table(dataset, "t_tests.csv").set_index("test").to_dict("index")
+    anova = results.table(dataset, Behaviour.anova)
+    tests = results.table(dataset, Behaviour.t_tests).set_index("test").to_dict("index")
     yield from _f_values("Table 3", anova, "optimality", PUBLISHED_OPTIMALITY_F)
     ours = f"{tests['switching_by_goal_change']['p']:.1e}"
     quantity = "switching by goal change: p"
@@ -56,16 +57,16 @@ def _behaviour(results: Results, dataset: str) -> Iterator[Row]:
 
 
 def _weight(results: Results, dataset: str) -> Iterator[Row]:
-    anova = results.table(dataset, "weight/switching_anova.csv")
+    anova = results.table(dataset, Weight.switching_anova)
     yield from _p_values("Figure 2C", anova, ["p < 0.001", "p < 0.001", "p = 0.001"])
-    anova = results.table(dataset, "weight/anova.csv")
+    anova = results.table(dataset, Weight.anova)
     yield from _f_values("Table 4", anova, "weight_mb", PUBLISHED_WEIGHT_F)
 
 
 def replication(results: Results, section: Section) -> Iterator[Item]:
     rows, fits, study = [], [], results.study
     for dataset in section.datasets:
-        if not results.json(dataset, "dataset.json")["published_sample"]:
+        if not results.json(dataset, Data.dataset)["published_sample"]:
             yield Text(f"{dataset} is not the paper's sample of 24, so it is not set beside it.")
             continue
         own = list(_behaviour(results, dataset))
@@ -77,12 +78,12 @@ def replication(results: Results, section: Section) -> Iterator[Item]:
         if failing:
             text += f" The others are in Supplementary {listed(dict.fromkeys(failing))}."
         yield Verdict(dataset, text)
-        if dataset in arbitrated(study):
-            fits += focal_fits(study, [dataset])
+        if any(is_arbitrated(study.models[model]) for _, model in results.focal_fits([dataset])):
+            fits += results.focal_fits([dataset])
             own += _weight(results, dataset)
         rows += [(dataset, *row) for row in own]
         if study.models_of(dataset):
-            nll = results.table(dataset, "starting_likelihood.csv").sum(numeric_only=True)
+            nll = results.table(dataset, STARTING_LIKELIHOOD).sum(numeric_only=True)
             yield Text(
                 f"At the authors' starting values, the negative log-likelihood of {dataset} under "
                 f"the arbitration model is {number(nll['nll_replication'], 2)} in replication mode "

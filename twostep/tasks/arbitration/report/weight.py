@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from twostep.fitting.grades import FAILED
 from twostep.report import marks, style
 from twostep.report.items import Figure, Item, Method, Table, Text, Verdict
-from twostep.report.outline import focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
+from twostep.tasks.arbitration.layout import Weight
 from twostep.tasks.arbitration.report.shared import MEANS, anova_text, draw_cells, shown_anova
 from twostep.tasks.arbitration.weight import SWITCHING_FACTORS, WITHIN
 
@@ -15,14 +15,14 @@ SPLITS = {"switching": "B  Split over all trials", WITHIN: "C  Split within cond
 
 
 def weight(results: Results, section: Section) -> Iterator[Item]:
-    fits = focal_fits(results.study, section.datasets)
+    fits = results.focal_fits(section.datasets)
     figure, blocks = marks.blocks([2.8] * len(fits))
     for block, fit in zip(blocks, fits, strict=True):
         dataset, model = fit
         first, *others = marks.block_panels(block, style.fit_label(results, *fit), 3, 3)
-        draw_cells(first, results.table(dataset, "weight/conditions.csv"), "weight_mb")
+        draw_cells(first, results.table(dataset, Weight.conditions), "weight_mb")
         first.set(title="A  Weight by condition", ylabel="Model-based weight")
-        switching = results.table(dataset, "weight/switching.csv")
+        switching = results.table(dataset, Weight.switching)
         for axes, (measure, title) in zip(others, SPLITS.items(), strict=True):
             draw_cells(axes, switching, measure, SWITCHING_FACTORS, ["goal stays", "goal changes"])
             axes.set(title=title, xlabel="Model-based weight", ylabel="Share of switches")
@@ -30,8 +30,8 @@ def weight(results: Results, section: Section) -> Iterator[Item]:
         for axes in (first, *others):
             axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.24))
 
-        by_condition = results.table(dataset, "weight/anova.csv")
-        by_weight = results.table(dataset, "weight/switching_anova.csv")
+        by_condition = results.table(dataset, Weight.anova)
+        by_weight = results.table(dataset, Weight.switching_anova)
         text = (
             f"The model-based weight under {model}: {anova_text(by_condition, 'weight_mb')}. "
             f"Switching by that weight: {anova_text(by_weight, 'switching')}. With the weight "
@@ -59,10 +59,10 @@ def weight(results: Results, section: Section) -> Iterator[Item]:
         (
             "weight_anova",
             "ANOVA of the model-based weight",
-            "weight/anova.csv",
+            Weight.anova,
             "The counterpart of the paper's Supplementary Table 4.",
         ),
-        ("switching_by_weight", "ANOVA of switching by weight", "weight/switching_anova.csv", ""),
+        ("switching_by_weight", "ANOVA of switching by weight", Weight.switching_anova, ""),
     ):
         table = results.stacked(section.datasets, file)
         yield Table(name, title, table, caption, shown_anova(table), fits)

@@ -71,10 +71,6 @@ def trial_files(entry: Entry, places: Places) -> list[Path]:
     return [file for file in files if file.resolve() not in beside] or files
 
 
-def input_digest(entry: Entry, study_folder: Path) -> list[str]:
-    return places_of(entry, study_folder).digest(entry, trial_files)
-
-
 def _column_problems(entry: Entry) -> list[str]:
     columns, pattern = entry["columns"], entry.get("file_name", "")
     found = [

@@ -130,7 +130,7 @@ def _inert(parts: dict[str, Any], eligibility: str) -> set[str]:
 
 
 def compose(name: str, parts: dict[str, Any]) -> Model:
-    """A model from the parts of schemas/two_step_model.yaml, defaults filled in."""
+    """A model from the parts of schemas/model.yaml, defaults filled in."""
     kalman, mixture = parts["learner"] == "kalman", parts["weights"] == "mixture"
     perseveration = parts["perseveration"]
     usual = "lambda" if kalman else "alpha_2"

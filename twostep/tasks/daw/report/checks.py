@@ -10,11 +10,12 @@ from twostep.analysis.verdicts import listed
 from twostep.report import marks, style
 from twostep.report.cells import BLANK, number, spread, with_decimals
 from twostep.report.items import Figure, Item, Method, Table, Text, Verdict
-from twostep.report.outline import focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
+from twostep.tasks.daw.layout import STAY_REGRESSION, LaggedCheck, StayCheck
 from twostep.tasks.daw.report.regressions import LAG_TERMS, lag_panels
 from twostep.tasks.daw.report.stay import PLACES, SCORE_PLACES, SCORES, draw_bars, stay_panels
+from twostep.tasks.daw.settings import settings_of
 from twostep.tasks.daw.stay.pairs import CELLS, TERMS
 
 KINDS = {"one_step": "one step ahead", "free_running": "free running"}
@@ -41,7 +42,7 @@ def _draw_predicted(axes: Axes, places: np.ndarray, rows: pd.DataFrame, kind: st
 
 
 def _stacked(results: Results, fits: list[tuple[str, str]], file: str) -> pd.DataFrame:
-    table = results.stacked([dataset for dataset, _ in fits], f"checks/{file}")
+    table = results.stacked([dataset for dataset, _ in fits], file)
     table.insert(1, "model", table["dataset"].map(dict(fits)))
     return table
 
@@ -59,7 +60,7 @@ def _side_by_side(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 def _accuracy(results: Results, fits: list[tuple[str, str]]) -> Table:
     table = pd.DataFrame(
         {"dataset": dataset, "model": model, "predictor": predictor}
-        | spread(results.table(dataset, "checks/accuracy.csv")[column])
+        | spread(results.table(dataset, StayCheck.accuracy)[column])
         for dataset, model in fits
         for column, predictor in (("accuracy", model), ("baseline", "stickiness only"))
     )
@@ -72,10 +73,10 @@ def _accuracy(results: Results, fits: list[tuple[str, str]]) -> Table:
 
 
 def _regressions(results: Results, fits: list[tuple[str, str]]) -> Table:
-    table = _stacked(results, fits, "regression.csv")
+    table = _stacked(results, fits, StayCheck.regression)
     rows = []
     for dataset in table["dataset"].unique():
-        observed = results.table(dataset, "stay/regression.csv").set_index("term")
+        observed = results.table(dataset, STAY_REGRESSION).set_index("term")
         for term in TERMS:
             drawn = table[(table["dataset"] == dataset) & (table["term"] == term)]
             row = {"dataset": dataset, "term": term, "observed": _estimates(observed.loc[[term]])}
@@ -99,12 +100,12 @@ def _estimates(rows: pd.DataFrame) -> str:
 
 
 def predictive(results: Results, section: Section) -> Iterator[Item]:
-    fits = focal_fits(results.study, section.datasets)
-    table = _stacked(results, fits, "stay.csv")
+    fits = results.focal_fits(section.datasets)
+    table = _stacked(results, fits, StayCheck.stay)
     figure, panels = stay_panels(results, section.datasets)
     schedules: dict[str, list[str]] = {}
     for (cells, scores), (dataset, model) in zip(panels, fits, strict=True):
-        record = results.json(dataset, "checks/checks.json")
+        record = results.json(dataset, StayCheck.verdict)
         yield Verdict(dataset, record["verdict"], [(dataset, model)])
         schedules.setdefault(record["schedule"], []).append(style.dataset_name(results, dataset))
         rows = table[table["dataset"] == dataset]
@@ -135,14 +136,14 @@ def predictive(results: Results, section: Section) -> Iterator[Item]:
 
 
 def lagged(results: Results, section: Section) -> Iterator[Item]:
-    fits = focal_fits(results.study, section.datasets)
-    table = _stacked(results, fits, "lagged.csv")
+    fits = results.focal_fits(section.datasets)
+    table = _stacked(results, fits, LaggedCheck.table)
     figure, blocks = marks.blocks([2.0] * len(fits))
     for block, (dataset, model) in zip(blocks, fits, strict=True):
-        verdict = results.json(dataset, "checks/lagged.json")["verdict"]
+        verdict = results.json(dataset, LaggedCheck.verdict)["verdict"]
         yield Verdict(dataset, verdict, [(dataset, model)])
         title = style.fit_label(results, dataset, model)
-        panels = lag_panels(block, title, results.study.settings["lags"])
+        panels = lag_panels(block, title, settings_of(results.study).lags)
         for axes, term in zip(panels, LAG_TERMS, strict=True):
             rows = table[(table["dataset"] == dataset) & (table["term"] == term)]
             observed = rows.drop_duplicates("lag")

@@ -7,12 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
+from twostep.layout import FitFile, fit_folder
 from twostep.report import marks, style
 from twostep.report.cells import number
 from twostep.report.items import Figure, Item, Table
-from twostep.report.outline import focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
+from twostep.tasks.daw.layout import CORRELATIONS, STAY_SUBJECTS
 
 ALPHA = 0.05
 AGAINST_REWARD = ("beta_mb", "phi")
@@ -41,8 +42,8 @@ def _draw_matrix(axes: Axes, table: pd.DataFrame, colour: str) -> None:
 
 
 def correlations(results: Results, section: Section) -> Iterator[Item]:
-    fits = focal_fits(results.study, section.datasets)
-    table = results.stacked(section.datasets, "correlations.csv")
+    fits = results.focal_fits(section.datasets)
+    table = results.stacked(section.datasets, CORRELATIONS)
     figure, blocks = marks.blocks([3.9] * len(fits))
     for block, (dataset, model) in zip(blocks, fits, strict=True):
         rows, colour = table[table["dataset"] == dataset], style.colour(results, dataset)
@@ -53,8 +54,10 @@ def correlations(results: Results, section: Section) -> Iterator[Item]:
         marks.title(block, style.fit_label(results, dataset, model))
         left, right = block.subfigures(1, 2, width_ratios=[2.6, 1], squeeze=False)[0]
         _draw_matrix(left.subplots(), rows, colour)
-        reward = results.table(dataset, "stay/subjects.csv")[["subject", "mean_reward"]]
-        subjects = results.table(dataset, "fits", model, "subjects.csv").merge(reward, on="subject")
+        reward = results.table(dataset, STAY_SUBJECTS)[["subject", "mean_reward"]]
+        subjects = results.table(fit_folder(dataset, model), FitFile.subjects).merge(
+            reward, on="subject"
+        )
         r = rows[rows["y"] == "mean_reward"].set_index("x")["r"]
         for axes, name in zip(right.subplots(len(shown), squeeze=False).flat, shown, strict=True):
             marks.dots(axes, subjects[name], subjects["mean_reward"], colour)

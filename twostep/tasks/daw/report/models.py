@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from twostep.analysis.comparison import differences
+from twostep.layout import Comparison, Data, Scores, fit_folder
 from twostep.report import comparison
 from twostep.report.cells import number, spread, with_decimals
 from twostep.report.items import Figure, Item, Table
-from twostep.report.outline import focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
-from twostep.tasks.daw.report.outline import q_learners
+from twostep.tasks.daw.layout import BONUS_RATIO
+from twostep.tasks.daw.outline import q_learners
 
 PHIS = (0.05, 0.1, 0.15)
 # The first choice, and the bandit counters of the two options in states A and B.
@@ -21,7 +22,8 @@ WORKED = ((1, (2, 3), (0, 1)), (2, (2, 3), (0, 1)), (1, (0, 1), (2, 3)), (2, (0,
 def among(results: Results, dataset: str, models: list[str]) -> pd.DataFrame:
     """Cross-validation of some models, relative to the best of those."""
     scores = {
-        m: results.table(dataset, "fits", m, "loo.csv").set_index("subject")["elpd"] for m in models
+        m: results.table(fit_folder(dataset, m), Scores.loo).set_index("subject")["elpd"]
+        for m in models
     }
     return differences(scores)
 
@@ -29,7 +31,7 @@ def among(results: Results, dataset: str, models: list[str]) -> pd.DataFrame:
 def among_q_learners(results: Results, section: Section) -> Iterator[Item]:
     tables = {
         dataset: among(results, dataset, q_learners(results.study, dataset)).merge(
-            results.table(dataset, "comparison.csv")[["model", "parameters", "grade", "waic"]]
+            results.table(dataset, Comparison.table)[["model", "parameters", "grade", "waic"]]
         )
         for dataset in section.datasets
     }
@@ -56,7 +58,7 @@ def worked_table(probability: float) -> pd.DataFrame:
 def worked_bonuses(results: Results, section: Section) -> Iterator[Item]:
     tables = []
     for dataset in section.datasets:
-        probability = results.json(dataset, "dataset.json")["transition_probability"]
+        probability = results.json(dataset, Data.dataset)["transition_probability"]
         tables.append(worked_table(probability))
         tables[-1].insert(0, "transition_probability", probability)
         tables[-1].insert(0, "dataset", dataset)
@@ -83,10 +85,9 @@ def worked_bonuses(results: Results, section: Section) -> Iterator[Item]:
 
 
 def bonus_ratio(results: Results, section: Section) -> Iterator[Item]:
-    fits = focal_fits(results.study, section.datasets)
+    fits = results.focal_fits(section.datasets)
     table = pd.DataFrame(
-        {"dataset": dataset, "model": model}
-        | spread(results.table(dataset, "checks/bonus_ratio.csv")["ratio"])
+        {"dataset": dataset, "model": model} | spread(results.table(dataset, BONUS_RATIO)["ratio"])
         for dataset, model in fits
     )[["dataset", "model", "n", "q25", "median", "q75"]]
     caption = (

@@ -11,8 +11,10 @@ from twostep.report.cells import count, estimates
 from twostep.report.items import Figure, Item, Method, Table, Verdict
 from twostep.report.section import Section
 from twostep.results import Results
+from twostep.tasks.daw.layout import Better
 from twostep.tasks.daw.report import references
 from twostep.tasks.daw.report.stay import MEANINGS, draw_weights, shown_regression, singular
+from twostep.tasks.daw.settings import settings_of
 
 OUTCOME_TERMS = {term: label for term, label in MEANINGS.items() if term != "intercept"}
 LAG_TERMS = {"choice": "Choice", **OUTCOME_TERMS}
@@ -39,13 +41,13 @@ def _shown(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
 
 def better(results: Results, section: Section) -> Iterator[Item]:
     lagged, corrected, slowing = (
-        results.stacked(section.datasets, f"stay/{name}.csv")
-        for name in ("lagged", "corrected", "slowing")
+        results.stacked(section.datasets, file)
+        for file in (Better.lagged, Better.corrected, Better.slowing)
     )
-    lags = results.study.settings["lags"]
+    lags = settings_of(results.study).lags
     figure, blocks = marks.blocks([1.9, 1.45] * len(section.datasets))
     for upper, lower, dataset in zip(blocks[::2], blocks[1::2], section.datasets, strict=True):
-        yield Verdict(dataset, results.json(dataset, "stay/better.json")["verdict"])
+        yield Verdict(dataset, results.json(dataset, Better.verdict)["verdict"])
         colour = style.colour(results, dataset)
         for axes, term in zip(
             lag_panels(upper, style.dataset_label(results, dataset), lags), LAG_TERMS, strict=True

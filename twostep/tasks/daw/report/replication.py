@@ -7,14 +7,17 @@ import pandas as pd
 
 from twostep.files import read_table
 from twostep.fitting.grades import FAILED, worst_grade
+from twostep.layout import FitFile, fit_folder
 from twostep.report.cells import intervals, number, spread
 from twostep.report.items import Item, Table, Verdict
 from twostep.report.section import Section
 from twostep.results import Results
+from twostep.tasks.daw.layout import BONUS_RATIO, STAY_REGRESSION, StayCheck
+from twostep.tasks.daw.outline import PAPER_MODEL, PAPER_Q_LEARNERS
 from twostep.tasks.daw.report import PUBLISHED
 from twostep.tasks.daw.report.models import among
-from twostep.tasks.daw.report.outline import PAPER_MODEL, PAPER_Q_LEARNERS, role
 from twostep.tasks.daw.report.stay import singular
+from twostep.tasks.daw.settings import role
 
 KEYS = ["table", "quantity", "statistic"]
 COLUMNS = [*KEYS, "ours", "ours_low", "ours_high", "grade"]
@@ -37,7 +40,7 @@ def _fits(results: Results, dataset: str) -> list[tuple[str, str]]:
 
 def _ours(results: Results, dataset: str) -> Iterator[tuple[Any, ...]]:
     """Rows of COLUMNS, for what the study has computed."""
-    for row in results.table(dataset, "stay/regression.csv").to_dict("records"):
+    for row in results.table(dataset, STAY_REGRESSION).to_dict("records"):
         if pd.notna(boundary := row["boundary_estimate"]):
             row |= {"estimate": boundary, "z": boundary / row["boundary_se"]}
         yield 2, row["term"], "estimate", row["estimate"], row["ci_low"], row["ci_high"], None
@@ -56,7 +59,9 @@ def _ours(results: Results, dataset: str) -> Iterator[tuple[Any, ...]]:
                     worst_grade(grades.values()),
                 )
     if grade := grades.get(PAPER_MODEL):
-        for row in results.table(dataset, "fits", PAPER_MODEL, "group.csv").to_dict("records"):
+        for row in results.table(fit_folder(dataset, PAPER_MODEL), FitFile.group).to_dict(
+            "records"
+        ):
             yield (
                 5,
                 row["parameter"],
@@ -66,9 +71,12 @@ def _ours(results: Results, dataset: str) -> Iterator[tuple[Any, ...]]:
                 row["hdi_high"],
                 grade,
             )
-    if results.study.focal_model(dataset) == PAPER_MODEL:
-        for table, quantity, column in ((4, "accuracy", "accuracy"), (7, "bonus_ratio", "ratio")):
-            values = results.table(dataset, "checks", f"{quantity}.csv")[column]
+    if results.focal_model(dataset) == PAPER_MODEL:
+        for table, quantity, file, column in (
+            (4, "accuracy", StayCheck.accuracy, "accuracy"),
+            (7, "bonus_ratio", BONUS_RATIO, "ratio"),
+        ):
+            values = results.table(dataset, file)[column]
             for statistic, value in spread(values).items():
                 yield table, quantity, statistic, value, None, None, grade
 
@@ -89,7 +97,7 @@ def replication_table(results: Results, dataset: str) -> pd.DataFrame:
         table["ours"].notna() & (table["grade"] != FAILED) & (not simulated)
     )
     table["note"] = table["table"].map(NEEDS).where(table["ours"].isna())
-    if singular(results.table(dataset, "stay/regression.csv")):
+    if singular(results.table(dataset, STAY_REGRESSION)):
         table["note"] = table["note"].mask(table["table"] == 2, "singular fit")
     return table
 

@@ -6,16 +6,17 @@ from twostep.fitting.grades import FAILED
 from twostep.report import marks, style
 from twostep.report.cells import estimates
 from twostep.report.items import Figure, Item, Method, Table, Verdict
-from twostep.report.outline import focal_fits
 from twostep.report.section import Section
 from twostep.results import Results
+from twostep.tasks.daw.layout import HalfReliability, SessionContrasts, SessionReliability
 
 
 def contrasts(results: Results, section: Section) -> Iterator[Item]:
     study = results.study
-    table = results.stacked(section.datasets, "session_contrasts.csv")
+    table = results.stacked(section.datasets, SessionContrasts.table)
     table["pair"] = table["session"] + " − " + table["versus"]
-    focal = table["model"].isna() | (table["model"] == table["dataset"].map(study.focal_model))
+    models = dict(results.focal_fits(section.datasets))
+    focal = table["model"].isna() | (table["model"] == table["dataset"].map(models))
     plotted = {source: table[focal & (table["dataset"] == source)] for source in section.datasets}
     heights = [
         0.25
@@ -26,8 +27,9 @@ def contrasts(results: Results, section: Section) -> Iterator[Item]:
     figure, blocks = marks.blocks(heights)
     fits = []
     for block, (source, rows) in zip(blocks, plotted.items(), strict=True):
-        fits += (own := focal_fits(study, list(study.sessions(source))))
-        yield Verdict(source, results.json(source, "session_contrasts.json")["verdict"], own)
+        own = [(session, models[source]) for session in study.sessions(source) if source in models]
+        fits += own
+        yield Verdict(source, results.json(source, SessionContrasts.verdict)["verdict"], own)
         labels = {
             p.name: style.scale_label(p) for _, model in own for p in study.models[model].free
         }
@@ -61,15 +63,23 @@ def contrasts(results: Results, section: Section) -> Iterator[Item]:
     )
 
 
-def reliability(results: Results, section: Section) -> Iterator[Item]:
+def between_halves(results: Results, section: Section) -> Iterator[Item]:
+    return _reliability(results, section, HalfReliability.table, HalfReliability.verdict)
+
+
+def between_sessions(results: Results, section: Section) -> Iterator[Item]:
+    return _reliability(results, section, SessionReliability.table, SessionReliability.verdict)
+
+
+def _reliability(results: Results, section: Section, file: str, verdict: str) -> Iterator[Item]:
     name = section.tables[0]
-    table = results.stacked(section.datasets, f"{name}.csv")
+    table = results.stacked(section.datasets, file)
     groups = list(table.groupby(["dataset", "between"], sort=False))
     height = max(marks.forest_height(list(rows["measure"])) for _, rows in groups) + 0.35
     figure, panels = style.wrapped_panels(len(groups), 2, height)
     for dataset in section.datasets:
         failed = FAILED in set(table.loc[table["dataset"] == dataset, "grade"])
-        yield Verdict(dataset, results.json(dataset, f"{name}.json")["verdict"], warning=failed)
+        yield Verdict(dataset, results.json(dataset, verdict)["verdict"], warning=failed)
     for axes, ((_, between), rows) in zip(panels, groups, strict=True):
         dataset = rows["dataset"].iloc[0]
         colour = style.colour(results, dataset)
@@ -78,9 +88,7 @@ def reliability(results: Results, section: Section) -> Iterator[Item]:
         )
         grades = list(rows["grade"].dropna())
         lines = [style.dataset_label(results, dataset), f"Between {between}"]
-        lines += [
-            f"{results.study.focal_model(dataset)}, worst fit {grade}" for grade in set(grades)
-        ]
+        lines += [f"{results.focal_model(dataset)}, worst fit {grade}" for grade in set(grades)]
         axes.set_title("\n".join(style.wrap(line, 42) for line in lines))
         axes.set(xlim=(-1.03, 1.03), xticks=[-1, -0.5, 0, 0.5, 1], xlabel="Correlation")
     caption = (

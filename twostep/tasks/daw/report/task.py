@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyBboxPatch
 
 from twostep.analysis.verdicts import listed
+from twostep.layout import Data
 from twostep.report import marks, style
 from twostep.report.items import Figure, Item, Method
 from twostep.report.section import Section
@@ -60,7 +61,7 @@ def _draw_diagram(axes: Axes, probabilities: set[float]) -> None:
 def _first_schedule(results: Results, source: str) -> pd.DataFrame:
     """The first subject's first session, without reading the trials of all the others."""
     trials = pd.read_csv(
-        results.path(source, "trials.csv"), nrows=MOST_TRIALS, dtype="str", na_filter=False
+        results.path(source, Data.trials), nrows=MOST_TRIALS, dtype="str", na_filter=False
     )
     run = trials[["subject", "session"]]
     columns = ["trial", *(f"schedule{number}" for number in range(1, 5))]
@@ -68,7 +69,7 @@ def _first_schedule(results: Results, source: str) -> pd.DataFrame:
 
 
 def task(results: Results, section: Section) -> Iterator[Item]:
-    records = {source: results.json(source, "dataset.json") for source in section.datasets}
+    records = {source: results.json(source, Data.dataset) for source in section.datasets}
     scheduled = [source for source, record in records.items() if record["has_schedule"]]
     rows = -(-len(scheduled) // 2)
     figure, blocks = marks.blocks([2.3, *([1.85 * rows] if rows else [])])

@@ -1,4 +1,4 @@
-description: A study file. docs/configuration.md explains every key.
+description: The keys of any study file, to which each task adds. See docs/configuration.md.
 type: object
 additionalProperties: false
 required: [study, datasets]
@@ -57,8 +57,6 @@ properties:
       parameter_recovery: {type: boolean, default: false}
       model_recovery: {type: boolean, default: false}
       random_effects: {type: boolean, default: false}
-      reliability: {type: boolean, default: false}
-      better_regressions: {type: boolean, default: false}
   recovery:
     type: object
     default: {}
@@ -68,7 +66,6 @@ properties:
       model_datasets: {type: integer, minimum: 1, default: 20}
       models: {$ref: "#/$defs/models", minItems: 2}
       ess: {type: integer, minimum: 200, default: 1600}
-  lags: {type: integer, minimum: 1, maximum: 10, default: 5}
   datasets:
     type: object
     minProperties: 1
@@ -76,21 +73,8 @@ properties:
       $ref: "#/$defs/name"
       not: {enum: [tables, figures, captions, logs, stan]}
     additionalProperties:
-      description: The keys that do not bear on reading. The task's own schema has the others.
       type: object
       required: [format]
       properties:
         format: {type: string}
         models: {$ref: "#/$defs/models"}
-        paper_role: {enum: [data1, data2, full_sample]}
-        kalman:
-          anyOf:
-            - enum: [paper, binary]
-            - type: object
-              additionalProperties: false
-              properties:
-                observation_sd: {type: number, exclusiveMinimum: 0}
-                starting_sd: {type: number, minimum: 0}
-                diffusion_sd: {type: number, minimum: 0}
-                decay: {type: number, minimum: 0, maximum: 1}
-                centre: {type: number, minimum: 0, maximum: 1}
