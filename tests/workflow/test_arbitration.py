@@ -55,6 +55,13 @@ def test_the_generating_model_and_its_signatures_are_found(out):
     assert (effects["agents_low"] < effects["agents_high"]).all() and set(effects["n"]) == {6}
 
 
+def test_the_events_folder_describes_itself_as_bids_requires(out):
+    description = read_json(out / "agents/events/dataset_description.json")
+    assert description["Name"] and description["BIDSVersion"]
+    assert description["DatasetType"] == "derivative"
+    assert [step["Name"] for step in description["GeneratedBy"]] == ["twostep"]
+
+
 def test_nilearn_makes_a_design_matrix_of_each_events_file(out):
     files = sorted(out.glob("agents/events/sub-*/func/*_events.tsv"))
     assert len(files) == 12 and files[1].name == "sub-sbj01_task-arbitration_run-2_events.tsv"

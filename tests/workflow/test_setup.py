@@ -199,3 +199,17 @@ def test_an_unverified_micromamba_is_never_run(machine, releases, ending, served
     assert machine.builds == []
     releases[ending] = whole
     assert "CMDSTAN=" in machine.run()
+
+
+@pytest.mark.parametrize(
+    ("platform", "cause"), [("Darwin x86_64", "Intel"), ("Linux aarch64", "needs Rust")]
+)
+def test_a_platform_without_wheels_is_told_before_the_set_up(machine, platform, cause):
+    machine.install("micromamba")
+    (machine.programs / "uname").unlink()
+    machine.install("uname", f"#!/bin/sh\necho {platform}\n")
+    assert cause in machine.run(fails=True)
+    assert machine.builds == []
+
+    machine.install("cargo")
+    machine.run(fails=platform.startswith("Darwin"))

@@ -3,9 +3,10 @@
 import os
 import shutil
 
+import pandas as pd
 import pytest
 
-from tests.finished import BY_IMPORTANCE, BY_NUTS, FIT, copy_of_finished
+from tests.finished import BY_IMPORTANCE, BY_NUTS, FIT, copy_of_finished, with_data
 from tests.lab import MINIMAL, lab_trials
 from tests.support import copy_checkout, jobs_in, planned_jobs, run_workflow
 
@@ -124,3 +125,31 @@ def test_results_without_their_history_do_not_pass_for_current(folder):
     assert "--forceall --touch" in refused.stdout
     run_workflow(folder, BY_IMPORTANCE, "--forceall", "--touch")
     assert STAGES & set(planned_jobs(folder, changed)) == AFTER_FITTING
+
+
+def test_comments_docstrings_and_dates_in_the_code_rerun_nothing(folder, tmp_path):
+    root = copy_checkout(tmp_path / "clone")
+    for file in [*root.glob("scripts/*.py"), *root.glob("twostep/**/*.py")]:
+        text = file.read_text(encoding="utf-8").replace('"""', '"""Reworded. ', 1)
+        file.write_text(f"{text}\n# A comment.\n", encoding="utf-8")
+    assert not planned_jobs(folder, BY_IMPORTANCE, root=root)
+
+
+def test_only_what_can_alter_a_fit_refits(tmp_path):
+    people = pd.DataFrame({"id": [f"s{n}" for n in range(6)], "age": [20, 31, 25, 42, 38, 27]})
+    entry = MINIMAL | {"covariates": {"path": "people.csv", "subject": "id", "columns": ["age"]}}
+
+    def run(table, citation):
+        table.to_csv(tmp_path / "people.csv", index=False)
+        study = BY_IMPORTANCE | {
+            "models": ["mine"],
+            "define_models": {"mine": {"citation": citation, "fixed": {"beta_mf": 0}}},
+            "datasets": {"cohort": entry | {"citation": citation}},
+        }
+        return STAGES & set(jobs_in(run_workflow(tmp_path, study).stdout))
+
+    with_data(tmp_path)
+    run(people, "Old")
+    assert run(people.assign(height=170), "Newcomb") == {READING, REPORTING}
+    assert "Newcomb" in (tmp_path / "results/tiny/report.html").read_text(encoding="utf-8")
+    assert run(people.assign(age=people["age"].to_numpy()[::-1]), "Newcomb") == STAGES - {"compile"}

@@ -102,7 +102,7 @@ def shown_comparison(table: pd.DataFrame) -> pd.DataFrame:
 def comparison(results: Results, section: Section) -> Iterator[Item]:
     for dataset in section.datasets:
         verdict = results.json(dataset, Comparison.verdict)["verdict"]
-        yield Verdict(dataset, verdict, results.study.fits([dataset]))
+        yield Verdict(dataset, verdict, results.study.fits([dataset]), names_doubts=True)
     table = results.stacked(section.datasets, Comparison.table)
     caption = (
         f"{DIFFERENCES} Coloured circles leave out trials; open diamonds leave out whole subjects. "
@@ -133,7 +133,7 @@ def random_effects(results: Results, section: Section) -> Iterator[Item]:
     figure, blocks = marks.blocks([0.85 + 0.22 * size for size in sizes])
     for block, dataset in zip(blocks, section.datasets, strict=True):
         verdict = results.json(dataset, Selection.verdict)["verdict"]
-        yield Verdict(dataset, verdict, results.study.fits([dataset]))
+        yield Verdict(dataset, verdict, results.study.fits([dataset]), names_doubts=True)
         rows, colour = table[table["dataset"] == dataset], style.colour(results, dataset)
         places = np.arange(len(rows))
         left, right = marks.block_panels(

@@ -27,6 +27,7 @@ class Verdict:
     text: str
     fits: Fits = ()
     warning: bool = False
+    names_doubts: bool = False  # its text names each fit that is not good, as a job's verdict does
 
 
 @dataclass(frozen=True)

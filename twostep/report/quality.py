@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from twostep.analysis.verdicts import listed
+from twostep.layout import Data, Quality, Sample
 from twostep.report import style
 from twostep.report.cells import count
 from twostep.report.items import Item, Method, Table, Verdict
@@ -21,8 +22,8 @@ def _examples(subjects: pd.Series) -> str:
 
 
 def _counts(results: Results, source: str) -> dict[str, Any]:
-    kept, quality = results.json(source, "dataset.json"), results.table(source, "quality.csv")
-    left_out = results.table(source, "exclusions.csv")["subject"].dropna()
+    kept, quality = results.json(source, Data.dataset), results.table(source, Quality.quality)
+    left_out = results.table(source, Quality.exclusions)["subject"].dropna()
     return {
         "dataset": source,
         "subjects_read": len({*quality["subject"], *left_out}),
@@ -45,7 +46,7 @@ def _by_rule(subjects: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
 
 
 def _exclusions(results: Results, source: str) -> Iterator[dict[str, Any]]:
-    dropped = results.table(source, "exclusions.csv").dropna(subset="subject")
+    dropped = results.table(source, Quality.exclusions).dropna(subset="subject")
     whole = dropped["trial"].isna()
     for reason, rows in dropped[~whole].groupby("reason"):
         size, who = count(len(rows), "trial"), count(rows["subject"].nunique(), "subject")
@@ -56,7 +57,7 @@ def _exclusions(results: Results, source: str) -> Iterator[dict[str, Any]]:
 
 
 def _files(results: Results, source: str) -> Iterator[dict[str, Any]]:
-    dropped = results.table(source, "exclusions.csv")
+    dropped = results.table(source, Quality.exclusions)
     for reason, rows in dropped[dropped["subject"].isna()].groupby("reason"):
         size, who = count(len(rows), "file"), _examples(rows["file"].astype("str"))
         yield {"dataset": source, "reason": reason, "left out": size, "who": who}
@@ -67,7 +68,7 @@ def _flagged(quality: pd.DataFrame) -> pd.DataFrame:
 
 
 def _flags(results: Results, source: str) -> Iterator[dict[str, Any]]:
-    flagged = _flagged(results.table(source, "quality.csv"))
+    flagged = _flagged(results.table(source, Quality.quality))
     flagged = flagged.assign(flag=flagged["flags"].astype("str").str.split("; ")).explode("flag")
     for flag, rows in flagged.groupby("flag"):
         who = _examples(rows["subject"])
@@ -93,7 +94,7 @@ def _introduce(
     results: Results, counts: dict[str, Any], exclusions: list[dict[str, Any]]
 ) -> Iterator[Item]:
     source = counts["dataset"]
-    record, description = results.json(source, "dataset.json"), _description(results, counts)
+    record, description = results.json(source, Data.dataset), _description(results, counts)
     if covariates := record.get("covariates"):
         description += f" Covariates: {listed([_covariate(entry) for entry in covariates])}."
     description = " ".join([description, *record.get("notes", [])])
@@ -128,7 +129,7 @@ def data_quality(results: Results, section: Section) -> Iterator[Item]:
             "settings."
         )
         yield Table(None, "Flagged subjects", pd.DataFrame(rows), caption)
-    if sampled := [s for s in section.datasets if f"{s}/balance.csv" in section.inputs]:
-        balance = results.stacked(sampled, "balance.csv")
+    if sampled := [s for s in section.datasets if f"{s}/{Sample.balance}" in section.inputs]:
+        balance = results.stacked(sampled, Sample.balance)
         shown = balance.rename(columns=lambda name: name.replace("_", " "))
         yield Table(None, "The subsample beside the full sample", shown, "Welch's t-tests.")

@@ -31,7 +31,7 @@ def parameter_recovery(results: Results, section: Section) -> Iterator[Item]:
     yield Text(SIMULATED)
     for block, (dataset, model) in zip(blocks, fits, strict=True):
         verdict = results.json(dataset, ParameterRecovery.verdict)["verdict"]
-        yield Verdict(dataset, verdict, [(dataset, model)])
+        yield Verdict(dataset, verdict, [(dataset, model)], names_doubts=True)
         pairs = results.table(dataset, ParameterRecovery.pairs)
         correlations = table[table["dataset"] == dataset].set_index("parameter")["correlation"]
         free, title = (
@@ -108,7 +108,9 @@ def model_recovery(results: Results, section: Section) -> Iterator[Item]:
     yield Text(SIMULATED)
     for axes, dataset in zip(panels, section.datasets, strict=True):
         verdict = results.json(dataset, ModelRecovery.verdict)["verdict"]
-        yield Verdict(dataset, verdict, [fit for fit in fits if fit[0] == dataset])
+        yield Verdict(
+            dataset, verdict, [fit for fit in fits if fit[0] == dataset], names_doubts=True
+        )
         _draw_confusion(axes, table[table["dataset"] == dataset], style.colour(results, dataset))
         axes.set_title(
             style.wrap(f"Simulated from the fits of {style.dataset_label(results, dataset)}")

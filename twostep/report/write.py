@@ -13,7 +13,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from twostep.analysis.verdicts import verdict
 from twostep.files import whole, write_table
-from twostep.fitting.grades import CAUTION, FAILED, GRADES
+from twostep.fitting.grades import CAUTION, FAILED, GOOD, GRADES
 from twostep.layout import TABLE, FigureFile
 from twostep.report import style
 from twostep.report.cells import cells
@@ -135,7 +135,7 @@ def _write_caption(text: str, file: Path) -> None:
 
 def _verdict(item: Verdict, results: Results) -> dict[str, Any]:
     grades = {results.grade(*fit) for fit in item.fits}
-    already_said = bool(doubts := grades - {"good"}) and all(grade in item.text for grade in doubts)
+    already_said = item.names_doubts and grades != {GOOD}
     return {
         "dataset": style.dataset_label(results, item.dataset),
         # The label before it, and the section's banner, say that much.

@@ -15,9 +15,8 @@ def _history(out: Path) -> Path:
 
 def _refuse_inside(out: Path, files: Iterable[Path], place: str) -> None:
     for file in files:
-        if any(
-            out.resolve() in path.parents for path in (file.resolve(), file.parent.resolve() / "*")
-        ):
+        real = (file.resolve(), file.parent.resolve() / file.name)  # the file may be a link
+        if any(path.is_relative_to(out.resolve()) for path in real):
             raise InputError(
                 f"{place} reads {file}, which lies among the study's own results, where a run "
                 f"deletes and replaces files. Copy it to a place outside {out}, and name the copy."

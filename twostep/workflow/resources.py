@@ -100,6 +100,10 @@ def _size(plan: Plan, dataset: str) -> Size:
     return Size(record["subjects"], record["trials"], len(plan.study.recovered_models(dataset)))
 
 
+def _doubled(first: float, attempt: int) -> int:
+    return int(math.ceil(first) * 2 ** (attempt - 1))
+
+
 def request(
     plan: Plan, estimate: Callable[[Size, Settings], Use] = one_pass, reads_files: bool = False
 ) -> dict[str, Callable[[Wildcards, int], int]]:
@@ -114,13 +118,9 @@ def request(
         return estimate(size, plan.study.settings)
 
     def memory(wildcards: Wildcards, attempt: int) -> int:
-        return int(2 ** (attempt - 1)) * math.ceil(
-            MEMORY_MARGIN * (BASE_MEGABYTES + use(wildcards).megabytes)
-        )
+        return _doubled(MEMORY_MARGIN * (BASE_MEGABYTES + use(wildcards).megabytes), attempt)
 
     def minutes(wildcards: Wildcards, attempt: int) -> int:
-        return int(2 ** (attempt - 1)) * math.ceil(
-            TIME_MARGIN * (BASE_SECONDS + use(wildcards).seconds) / 60
-        )
+        return _doubled(TIME_MARGIN * (BASE_SECONDS + use(wildcards).seconds) / 60, attempt)
 
     return {"mem_mb": memory, "runtime": minutes}

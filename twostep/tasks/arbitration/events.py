@@ -85,3 +85,10 @@ def write_events(
         file = func / f"sub-{subject}_task-{TASK}_run-{session}_events.tsv"
         session_events(rows).to_csv(file, sep="\t", index=False, float_format="%.8g")
     write_json(_sidecar(origin), folder / f"task-{TASK}_events.json")
+    description = {
+        "Name": f"Model-based regressors of the {TASK} task",
+        "BIDSVersion": "1.9.0",
+        "DatasetType": "derivative",
+        "GeneratedBy": [{"Name": "twostep", "Description": origin["Model"]}],
+    }
+    write_json(description, folder / "dataset_description.json")

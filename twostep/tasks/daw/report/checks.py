@@ -106,7 +106,7 @@ def predictive(results: Results, section: Section) -> Iterator[Item]:
     schedules: dict[str, list[str]] = {}
     for (cells, scores), (dataset, model) in zip(panels, fits, strict=True):
         record = results.json(dataset, StayCheck.verdict)
-        yield Verdict(dataset, record["verdict"], [(dataset, model)])
+        yield Verdict(dataset, record["verdict"], [(dataset, model)], names_doubts=True)
         schedules.setdefault(record["schedule"], []).append(style.dataset_name(results, dataset))
         rows = table[table["dataset"] == dataset]
         observed = rows.drop_duplicates("measure").set_index("measure")["observed"]
@@ -141,7 +141,7 @@ def lagged(results: Results, section: Section) -> Iterator[Item]:
     figure, blocks = marks.blocks([2.0] * len(fits))
     for block, (dataset, model) in zip(blocks, fits, strict=True):
         verdict = results.json(dataset, LaggedCheck.verdict)["verdict"]
-        yield Verdict(dataset, verdict, [(dataset, model)])
+        yield Verdict(dataset, verdict, [(dataset, model)], names_doubts=True)
         title = style.fit_label(results, dataset, model)
         panels = lag_panels(block, title, settings_of(results.study).lags)
         for axes, term in zip(panels, LAG_TERMS, strict=True):

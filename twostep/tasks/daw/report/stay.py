@@ -11,11 +11,13 @@ from matplotlib.colors import to_rgba
 from twostep.analysis.classical import Z_95
 from twostep.analysis.influence import Finding, in_words, notable
 from twostep.analysis.verdicts import listed
+from twostep.layout import Data
 from twostep.report import marks, style
 from twostep.report.cells import count, estimate, estimates, number, p_value
 from twostep.report.items import Figure, Item, Method, Table, Text, Verdict
 from twostep.report.section import Section
 from twostep.results import Results
+from twostep.tasks.daw.layout import STAY_INFLUENCE, STAY_REGRESSION, STAY_SUBJECTS
 from twostep.tasks.daw.report import references
 from twostep.tasks.daw.stay.pairs import CELLS, TERMS, WINDOW
 
@@ -62,7 +64,7 @@ def draw_bars(
 
 
 def _means(results: Results, dataset: str) -> pd.DataFrame:
-    subjects = results.table(dataset, "stay/subjects.csv")[[*CELLS, *SCORES]].astype(float)
+    subjects = results.table(dataset, STAY_SUBJECTS)[[*CELLS, *SCORES]].astype(float)
     table = pd.DataFrame({"mean": subjects.mean(), "se": subjects.sem(), "n": subjects.count()})
     return table.rename_axis("measure").reset_index().assign(dataset=dataset)
 
@@ -121,7 +123,7 @@ def _regression_verdict(dataset: str, table: pd.DataFrame) -> Verdict:
 
 
 def regression(results: Results, section: Section) -> Iterator[Item]:
-    table = results.stacked(section.datasets, "stay/regression.csv")
+    table = results.stacked(section.datasets, STAY_REGRESSION)
     for dataset in section.datasets:
         yield _regression_verdict(dataset, table)
     caption = (
@@ -134,7 +136,7 @@ def regression(results: Results, section: Section) -> Iterator[Item]:
         "reward and transition (each coded ±1) and their interaction, in a logistic model with "
         "correlated random effects of every term by subject."
     )
-    records = {dataset: results.json(dataset, "dataset.json") for dataset in section.datasets}
+    records = {dataset: results.json(dataset, Data.dataset) for dataset in section.datasets}
     if magnitudes := [
         name for name, record in records.items() if record["reward_kind"] == "magnitude"
     ]:
@@ -156,7 +158,7 @@ def stay(results: Results, section: Section) -> Iterator[Item]:
             axes.vlines(places, mean - se, mean + se, color=style.INK)
             for place in places[np.isnan(mean)]:
                 axes.text(place, 0.04, "no data", ha="center", transform=axes.get_xaxis_transform())
-        flags = results.table(dataset, "stay/subjects.csv")["flag"].value_counts()
+        flags = results.table(dataset, STAY_SUBJECTS)["flag"].value_counts()
         if not flags.empty:
             reasons = listed([f"{flag}: {size}" for flag, size in flags.items()])
             yield Text(
@@ -181,8 +183,8 @@ def stay(results: Results, section: Section) -> Iterator[Item]:
 
 def _covariate_rows(results: Results, dataset: str) -> pd.DataFrame:
     """The regression's terms with a covariate, each with its trial-level term and its label."""
-    labels = style.effect_labels(results.json(dataset, "dataset.json")["covariates"])
-    table = results.table(dataset, "stay/regression.csv").iloc[len(TERMS) :]
+    labels = style.effect_labels(results.json(dataset, Data.dataset)["covariates"])
+    table = results.table(dataset, STAY_REGRESSION).iloc[len(TERMS) :]
     # Each design column has one row per trial-level term; a user's name may itself hold a colon.
     return table.assign(
         on=list(TERMS) * len(labels), effect=np.repeat(list(labels.values()), len(TERMS))
@@ -190,7 +192,7 @@ def _covariate_rows(results: Results, dataset: str) -> pd.DataFrame:
 
 
 def _influence(results: Results, dataset: str, terms: pd.DataFrame) -> Iterator[Item]:
-    rows = notable(results.table(dataset, "stay/influence.csv"), ["term"])
+    rows = notable(results.table(dataset, STAY_INFLUENCE), ["term"])
     if rows.empty:
         if terms[["estimate", "boundary_estimate"]].notna().any(axis=None):
             label = style.dataset_label(results, dataset)
