@@ -12,6 +12,7 @@ datasets:
       state: final_state
       choice2: choice2
       reward: reward
+      left: isymbol_lft
       rt1: rt1
       rt2: rt2
       schedule1: reward.1.1

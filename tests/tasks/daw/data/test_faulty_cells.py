@@ -112,12 +112,14 @@ def test_the_layout_of_gillans_second_experiment(tmp_path):
     (tmp_path / "weights.csv").touch()
     pd.DataFrame({"subj": ["s0", "s1", "s2"]}).to_csv(tmp_path / "self_report_study2.csv")
     trials = EXTRAS.assign(rt=EXTRAS.rt.mask(EXTRAS.index == 3, -202), s=EXTRAS.s + 1)
+    trials["key"] = np.where(trials.c1 == 1 + trials.t % 2, "left", "right")
     fields = ["t", "p1", "p2", "p3", "p4", "key", "c1", "rt", "kind", "c2", "c2", "s", "rt", "r"]
     for name, rows in trials[:800].assign(kind=trials.kind == 1).groupby("id"):
         text = rows[fields].assign(constant=1).to_csv(header=False, index=False)
         (tmp_path / f"twostep_data_study2/{name}.csv").write_text(f"AgeDropdown,30\n\n{text}")
     dataset = read_entry(tmp_path, {"format": "gillan2016", "path": str(tmp_path)})
     assert (len(dataset.trials), dataset.trials["rt1"].isna().sum()) == (600, 1)
+    assert dataset.trials["left"].tolist() == [2, 1] * 300
     assert dataset.exclusions[["subject", "file"]].fillna("").to_numpy().tolist() == [
         ["s3", "twostep_data_study2/s3.csv"],
         ["", "weights.csv"],

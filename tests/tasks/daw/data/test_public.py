@@ -60,6 +60,7 @@ def test_feher_da_silva_against_the_files_own_columns(public_data):
     raw = pd.concat(map(pd.read_csv, files)).query("slow == 0")
     assert trials.groupby("subject").size().to_dict() == {file.name[:5]: 201 for file in files}
     assert trials["common"].tolist() == raw["common"].tolist()
+    assert trials["left"].tolist() == raw["isymbol_lft"].tolist()
     assert trials["rt1"].to_numpy() == pytest.approx(raw["rt1"].to_numpy() * 1000, abs=1e-3)
 
 
@@ -70,4 +71,5 @@ def test_gillans_zip_reads_as_its_folder(public_data, tmp_path):
     entry = {"format": "gillan2016", "subsample": {"n": 100, "match_on": "oci_total"}}
     folder, zipped = read_entry(ROOT, entry), read_entry(ROOT, entry | {"path": archive})
     pd.testing.assert_frame_equal(folder.trials, zipped.trials)
+    assert set(folder.trials["left"]) == {1}
     assert zipped.balance[["subsample_n", "full_n"]].to_numpy().tolist() == [[100, 548]]

@@ -98,13 +98,26 @@ class Decoder:
                 f"contradicts the state in column '{self.columns[source]}'",
                 MAPPING_REMEDY,
             )
-        return {
+        return self._sides(cells, played, swapped) | {
             "choice1": choice1,
             "state": state,
             "choice2": choice2,
             "missed": missed,
             "faulty": ~missed & ~played,
         }
+
+    def _sides(self, cells: Cells, played: Mask, swapped: Mask) -> Columns:
+        if not (column := self.columns.get("left")):
+            return {}
+        left = cells.map(column, lambda cell: self.codes["choice1"].get(code(cell), 0), np.int8)
+        cells.report(
+            played & (left == 0),
+            column,
+            f"lacks a code of choice1, {listing(self._declared('choice1'))}, on complete trials",
+            "It must name the first-stage option that was shown on the left. Fill it in, add its "
+            "spellings to `codes.choice1`, or remove `left` from `columns`.",
+        )
+        return {"left": np.where(swapped, 3 - left, left)}
 
     def _measures(self, cells: Cells, played: Mask) -> Columns:
         column, (low, high) = self.columns["reward"], self.entry["reward_range"]

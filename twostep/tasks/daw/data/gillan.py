@@ -23,8 +23,11 @@ FIELDS = (
     *("key1", "choice1", "rt1", "common"),
     *("key2", "choice2", "state", "rt2", "reward", "constant"),
 )
+# The option on the left, by the first-stage key and choice.
+LEFT = {("left", "1"): "1", ("right", "2"): "1", ("left", "2"): "2", ("right", "1"): "2"}
+COLUMNS = (*FIELDS, "left")
 SETTINGS: Entry = {
-    "columns": {name: name for name in FIELDS if name not in ("key2", "constant")},
+    "columns": {name: name for name in COLUMNS if name not in ("key2", "constant")},
     "codes": {"state": [2, 3], "common": [True, False]},
     # On a miss the choice field keeps a stale 2, so only the keys tell.
     "missed_when": {"key1": [-1], "key2": [-1]},
@@ -80,7 +83,7 @@ class Experiment:
             for number, cells in self._rows(member):
                 if len(cells) == len(FIELDS) and (started or cells[0].isdecimal()):
                     started = True
-                    yield (*cells, number, position)
+                    yield (*cells, LEFT.get((cells[5], cells[6]), ""), number, position)
                 elif started and cells and cells[0].isdecimal() and "INSTRUCT" not in cells:
                     place = f"{member}, row {number}"
                     problems.add("Some trials are cut short.", "Download the data again.", [place])
@@ -108,7 +111,7 @@ class Experiment:
         files = [str(self._tasks[subject]) for subject in subjects]
         rows = Rows(SETTINGS, [{"subject": subject} for subject in subjects], roster)
         batches = (
-            Cells.of(batch, FIELDS, files, problems)
+            Cells.of(batch, COLUMNS, files, problems)
             for batch in batched(self._trial_rows(subjects, problems), BATCH)
         )
         return assemble(batches, rows, Decoder(SETTINGS, rows, problems), files)

@@ -96,7 +96,7 @@ def _kept_trials(table: pd.DataFrame, kept: Mask) -> pd.DataFrame:
     for name in ("subject", "session"):
         trials[name] = trials[name].cat.remove_unused_categories()
     trials["common"] = (trials["choice1"] == trials["state"]).astype(np.int8)
-    for name in (name for name in ("rt1", "rt2", *SCHEDULE) if name in table):
+    for name in (name for name in ("left", "rt1", "rt2", *SCHEDULE) if name in table):
         trials[name] = table.pop(name).to_numpy()[kept]
     return trials
 

@@ -95,6 +95,11 @@ def _check_values(raw: RawTrials, played: Mask, entry: Entry, problems: Problems
                 f"Column '{columns['choice2']}' only repeats the state.",
                 "Give the column of the second choice. The task must offer two options there.",
             )
+        if "left" in table and np.ptp((table["left"] ^ table["choice1"]).to_numpy()[played]) == 0:
+            problems.add(
+                f"By column '{columns['left']}', everyone always chose the same side.",
+                "As `left`, give the option that was shown on the left, whichever was chosen.",
+            )
     check_rewards(raw, played, entry, problems)
     for role in (role for role in ("rt1", "rt2") if role in table):
         median = table[role].median()

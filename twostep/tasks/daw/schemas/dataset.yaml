@@ -78,6 +78,7 @@ properties:
       reward: {$ref: "#/$defs/name"}
       rt1: {$ref: "#/$defs/name"}
       rt2: {$ref: "#/$defs/name"}
+      left: {$ref: "#/$defs/name"}
       key1: {$ref: "#/$defs/name"}
       schedule1: {$ref: "#/$defs/name"}
       schedule2: {$ref: "#/$defs/name"}
