@@ -79,6 +79,21 @@ def test_normal_samples_seldom_raise_an_alarm(people):
     assert sum(bool(wild_values(sample)) for sample in samples) <= 3
 
 
+@pytest.mark.parametrize("people", [30, 100, 300])
+def test_a_skewed_score_seldom_raises_an_alarm_but_a_slip_in_it_does(people):
+    samples = np.random.default_rng(0).exponential(size=(300, people))
+    assert sum(bool(wild_values(sample)) for sample in samples) <= 18
+    assert all(40 in wild_values(np.append(sample, 40)) for sample in samples)
+
+
+def test_small_codes_for_a_missing_value():
+    assert wild_values(np.array([*range(40), -9.0])) == {-9}
+    assert wild_values(np.array([*range(18, 70), -1.0])) == {-1}
+    assert wild_values(np.repeat([1.0, 2, 9], 10)) == {9}
+    assert wild_values(np.repeat([1.0, 2, 3, 4, 5, 88], 10)) == {88}
+    assert wild_values(np.repeat([-1.0, 0, 1], 10)) == set()
+
+
 def test_two_numbers_are_a_pair_of_groups(tmp_path):
     dataset = read(tmp_path, PEOPLE.assign(iq=[10, 2, 2] * 4))
     column = dataset.covariates.set_index("subject").loc[PEOPLE.id, "iq[10]"]

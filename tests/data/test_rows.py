@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.lab import COLUMNS, MINIMAL, lab_trials, read_lab
 from twostep.errors import InputError
-from twostep.tasks.daw.data.settings import input_digest
+from twostep.tasks.daw.data.settings import places_of, trial_files
 
 TRIALS = lab_trials(["001", "008", "010", "011"], 80)
 POOLED = {"columns": COLUMNS | {"session": "v"}, "sessions": "pooled"}
@@ -37,10 +37,10 @@ def test_one_and_true_are_the_same_mark(tmp_path, cells, value):
 
 
 def test_an_idle_value_or_a_constant_column_gets_a_note(tmp_path):
-    keys = {"drop_rows": {"id": ["010", "O11"]}, "missed_when": {"late": 1}}
+    keys = {"drop_rows": {"id": ["010", "099"]}, "missed_when": {"late": 1}}
     dataset = read_lab(tmp_path, TRIALS.assign(late=0), **keys)
     assert set(dataset.trials["subject"]) == {"001", "008", "011"}
-    assert "'O11', which column 'id' never" in dataset.record["notes"][0]
+    assert "'099', which column 'id' never" in dataset.record["notes"][0]
     assert "'1', which column 'late' never" in dataset.record["notes"][1]
 
 
@@ -106,6 +106,10 @@ def test_files_that_are_passed_over_are_refused_or_named(tmp_path):
         "late/010.csv",
         "scan.png",
     ]
+
+
+def input_digest(entry, folder):
+    return places_of(entry, folder).digest(entry, trial_files)
 
 
 def test_folders_count_as_input_but_the_place_of_the_study_does_not(tmp_path):

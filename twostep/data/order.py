@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from twostep.data.cells import Mask, look_alikes
+from twostep.data.cells import BLANKS, Mask, code, look_alikes
 from twostep.data.locate import Entry
 from twostep.data.problems import Problems, listing
 from twostep.data.table import RawTrials
@@ -60,8 +60,11 @@ def _take_turns(columns: NDArray[np.int32], first: slice, second: slice) -> bool
     if np.ptp(file) or (np.diff(row) < 0).sum() > 1:
         return False
     order = np.argsort(row)
-    turns = np.count_nonzero(np.diff(order < len(a)))
-    return bool(turns > max(10, len(row) / 10) and (np.diff(trial[order]) < 0).any())
+    stretches = np.diff(np.flatnonzero(np.diff(order < len(a), prepend=2, append=2)))
+    in_order = all((np.diff(columns[2, part]) > 0).all() for part in (first, second))
+    often = len(stretches) > max(10, len(row) / 10)
+    in_blocks = in_order and (stretches >= 2 * FEWEST_IN_TURN).sum() > 2
+    return bool((often or in_blocks) and (np.diff(trial[order]) < 0).any())
 
 
 def _check_interleaving(raw: RawTrials, problems: Problems) -> None:
@@ -92,6 +95,11 @@ def _check_ids(raw: RawTrials, entry: Entry, problems: Problems) -> None:
 
     starts = np.flatnonzero(np.diff(table["subject"].cat.codes, prepend=-1))
     rows = np.diff(starts, append=len(table))
+    # NA may be someone's initials, but then it has about as many rows as other ids.
+    blank = np.isin([code(name) for name in table["subject"].cat.categories], BLANKS)
+    if len(lost := starts[blank & (rows < 0.75 * np.median(rows))]):
+        fault = "Some ids look like the mark of a missing value."
+        problems.add(fault, "Fill in the true ids, or rename a real one.", map(raw.who, lost))
     strays = starts[rows <= 2]
     if len(strays) and rows.max() >= ENOUGH_TRIALS and "min_trials" not in entry.get("exclude", {}):
         problems.add(

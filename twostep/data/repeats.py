@@ -99,7 +99,10 @@ def check_repeats(
         for first, second, length in matches:
             sums = in_step if trial[first] == trial[second] else anywhere
             surprise = min(sums[start + length] - sums[start] for start in (first, second))
-            if surprise > needed or SHORTEST <= length == sizes[run[first]] == sizes[run[second]]:
+            whole = SHORTEST <= length == sizes[run[first]] == sizes[run[second]]
+            # Two people who never switch, and are shown the same outcomes, agree throughout.
+            switches = np.diff(columns[course.choices[0]][first : first + length]).any()
+            if surprise > needed or (whole and switches):
                 places = " and from ".join(where(table.index[start]) for start in (first, second))
                 found.setdefault((run[first], run[second]), f"{length} trials from {places}")
     if found:

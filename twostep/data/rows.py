@@ -1,6 +1,7 @@
 """Which rows of a table are trials, and whose."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import reduce
 from typing import Any
 
@@ -16,6 +17,7 @@ from twostep.data.roster import Roster
 type Columns = dict[str, NDArray[Any]]
 
 SHOWN = 12  # values of a column, in a message
+ALIKE = 0.75  # share of letters that a misspelt word has in common with the right one
 FILTERED = "no row is left by keep_rows or drop_rows"
 
 
@@ -90,11 +92,14 @@ class Rows:
         for key, column, values in rules_of(self.entry):
             seen = self._seen.get(column, set())
             idle = [value for value in values if not synonyms(value) & seen]
-            if len(seen) > 1 and len(idle) == len(values):
+            others = seen - {spelling for value in values for spelling in synonyms(value)}
+            words = [code(value) for value in idle if any(map(str.isalpha, code(value)))]
+            misspelt = any(get_close_matches(word, others, cutoff=ALIKE) for word in words)
+            if len(seen) > 1 and (misspelt or len(idle) == len(values)):
                 more = " and others" if len(seen) > SHOWN else ""
                 problems.add(
-                    f"`{key}` matches no row: column '{column}' never holds {listing(values)}.",
-                    "Write the value as the files do. Remove the rule only if no row should match.",
+                    f"`{key}` matches no row: column '{column}' never holds {listing(idle)}.",
+                    "Write the value as the files do. Remove it only if no row should match.",
                     [f"It holds {listing(sorted(seen)[:SHOWN])}{more}."],
                 )
             elif idle:

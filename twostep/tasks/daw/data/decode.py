@@ -102,6 +102,7 @@ class Decoder:
             "choice1": choice1,
             "state": state,
             "choice2": choice2,
+            "swapped": swapped,
             "missed": missed,
             "faulty": ~missed & ~played,
         }

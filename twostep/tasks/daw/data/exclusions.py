@@ -30,15 +30,6 @@ def too_fast(table: pd.DataFrame, rules: Entry) -> Mask:
     return fast
 
 
-def _odds_of_chance(common: NDArray[Any], trials: NDArray[Any], probability: float) -> Any:
-    """The log odds that transitions are 50:50, as they look when choices are screen sides."""
-    return (
-        trials * np.log(0.5)
-        - common * np.log(probability)
-        - (trials - common) * np.log(1 - probability)
-    )
-
-
 def _flags(quality: pd.DataFrame, like_chance: Mask) -> list[str]:
     raised: dict[str, Any] = {
         "transitions look like chance": like_chance,
@@ -89,8 +80,10 @@ def assess(table: pd.DataFrame, fast: Mask, usable: Mask, entry: Entry) -> pd.Da
             "share_common": share(common),
         }
     )
-    like_chance = _odds_of_chance(common, complete, entry["transition_probability"]) > np.log(1000)
-    quality["flags"] = _flags(quality, like_chance)
+    # The log odds that transitions are 50:50, as they look when choices are screen sides.
+    p = entry["transition_probability"]
+    odds = common * np.log(0.5 / p) + (complete - common) * np.log(0.5 / (1 - p))
+    quality["flags"] = _flags(quality, odds > np.log(1000))
     quality["reason"] = [_reason(row, entry.get("exclude", {})) for row in quality.itertuples()]
     if entry.get("sessions") == "separate":
         # Sessions are compared by their group means, which drop-out alone would move apart.

@@ -67,10 +67,6 @@ def _read(files: Sequence[Path], intake: Intake) -> RawTrials:
     return raw
 
 
-def _is_binary(rewards: pd.Series) -> bool:
-    return rewards.nunique() <= 2
-
-
 def _check(raw: RawTrials, intake: Intake) -> None:
     entry, problems = intake.entry, intake.problems
     if raw.table.empty:
@@ -83,7 +79,7 @@ def _check(raw: RawTrials, intake: Intake) -> None:
         problems.add(f"A covariate cannot be called '{name}'.", "Rename the column.")
     validate(raw, entry, problems)
     if SCHEDULE[0] in raw.table:
-        scale_schedule(raw, entry, _is_binary(raw.table["reward"]), problems)
+        scale_schedule(raw, entry, problems)
     intake.notes += problems.settle(int((~raw.table["missed"]).sum()))
     if SCHEDULE[0] in raw.table and not problems:
         check_schedule(raw, entry, problems)
@@ -151,7 +147,7 @@ def read_dataset(
     record = {
         "task": "two_step",
         "transition_probability": entry["transition_probability"],
-        "reward_kind": "binary" if _is_binary(trials["reward"]) else "magnitude",
+        "reward_kind": "binary" if trials["reward"].nunique() <= 2 else "magnitude",
         "has_schedule": SCHEDULE[0] in trials,
     }
     return intake.dataset(trials, quality, dropped, record)

@@ -15,8 +15,9 @@ CLEARLY_BETTER = 5  # standard errors
 SAMPLE = 200_000  # trials; more add nothing
 
 
-def scale_schedule(raw: RawTrials, entry: Entry, binary: bool, problems: Problems) -> None:
+def scale_schedule(raw: RawTrials, entry: Entry, problems: Problems) -> None:
     """Bring the schedule to 0-1. It holds probabilities, or magnitudes in the rewards' unit."""
+    binary = raw.table["reward"].nunique() <= 2
     low, high = entry.get("schedule_range") or ([0, 1] if binary else entry["reward_range"])
     for role in SCHEDULE:
         values, column = raw.table[role].to_numpy(), entry["columns"][role]
@@ -33,15 +34,15 @@ def scale_schedule(raw: RawTrials, entry: Entry, binary: bool, problems: Problem
 
 
 def bridge_schedule(trials: pd.DataFrame, problems: Problems) -> list[str]:
-    """Simulated agents need a value on every trial. It drifts, so the nearest one serves."""
+    """Simulated agents need a value on every trial. It drifts, so only a neighbour's serves."""
     columns = [role for role in SCHEDULE if role in trials and trials[role].hasnans]
     for role in columns:
         run = np.cumsum(run_starts(trials))
-        trials[role] = trials[role].groupby(run).ffill().groupby(run).bfill()
+        trials[role] = trials[role].groupby(run).ffill(limit=1).groupby(run).bfill(limit=1)
         if trials[role].hasnans:
             problems.add(
-                f"Some subjects have no value of {role} in a whole session.",
-                "Fill them in, or remove the schedule from `columns`.",
+                f"Some subjects have no value of {role} on several trials in a row.",
+                "Fill in the true values, or remove the schedule from `columns`.",
                 (f"'{name}'" for name in trials.loc[trials[role].isna(), "subject"].unique()),
             )
     note = "An unknown value of the reward schedule is replaced by that of the trial next to it."

@@ -17,8 +17,9 @@ from twostep.tasks.daw.data.rewards import check_rewards
 
 # The chance that sound data fail a test of transitions, for any number of subjects.
 FALSE_ALARM = 1e-4
-# Tasks that replay one sequence of transitions to everyone miss their nominal share a little.
-SHARE_TOLERANCE = 0.03
+# The same where all see one sequence. It is higher, or 0.8 would seldom be told from 0.7.
+SHARED_FALSE_ALARM = 0.01
+SHARE_TOLERANCE = 0.03  # a share that is off by less does no harm
 FEWEST_RARE = 0.02  # share of transitions
 COURSE = Course(["choice1", "state", "choice2", "reward"], ["choice1", "choice2"], ["rt1", "rt2"])
 ENOUGH_SUBJECTS = 5  # below this, everyone may keep to one option
@@ -36,8 +37,14 @@ def _check_transitions(raw: RawTrials, played: Mask, entry: Entry, problems: Pro
 
     def contradicts(rows: Mask) -> bool:
         hits, trials = int((common & rows).sum()), int(rows.sum())
-        far = abs(hits - declared * trials) > SHARE_TOLERANCE * trials
-        return far and bool(_surprise(hits, trials, declared) < FALSE_ALARM)
+        if abs(hits - declared * trials) <= SHARE_TOLERANCE * trials:
+            return False
+        # A sequence that is replayed to everyone is one draw, however many people see it.
+        number = np.unique(raw.table["trial"][rows], return_inverse=True)[1]
+        scatter = np.square(np.bincount(number, common[rows] - hits / trials)).sum()
+        copies = max(1, scatter / max(1, hits * (1 - hits / trials)))
+        once = _surprise(round(hits / copies), round(trials / copies), declared)
+        return bool(_surprise(hits, trials, declared) < FALSE_ALARM and once < SHARED_FALSE_ALARM)
 
     starts = np.flatnonzero(run_starts(raw.table))
     hits, trials = (np.add.reduceat(rows, starts, dtype=np.int32) for rows in (common, played))
@@ -113,12 +120,29 @@ def _check_values(raw: RawTrials, played: Mask, entry: Entry, problems: Problems
             )
 
 
+def _check_swaps(raw: RawTrials, played: Mask, problems: Problems) -> None:
+    """Swapping single trials turns sides into options. Swapping blocks hides a reversal."""
+    table = raw.table.filter(["subject", "session", "swapped"])[played]
+    within = ~run_starts(table)
+    changes = table.index[within & np.diff(table["swapped"], prepend=False)]
+    if len(changes) and (len(changes) < within.sum() / 5 or "left" in raw.table):
+        problems.add(
+            "`swapped_when` changes within a session, so one option would count as two.",
+            "Use it for a mapping that differs between people or sessions, and give options, not "
+            "sides, as `choice1`. A task whose transitions reverse cannot be analysed.",
+            map(raw.who, changes),
+            len(changes),
+        )
+
+
 def validate(raw: RawTrials, entry: Entry, problems: Problems) -> None:
     played = ~(raw.table["missed"] | raw.table["faulty"]).to_numpy()
     check_order(raw, entry, problems)
     compared = ["subject", "session", "trial", *COURSE.events, *COURSE.times]
     check_repeats(raw.table.filter(compared)[played], COURSE, raw.who, problems)
     _check_transitions(raw, played, entry, problems)
+    if "swapped_when" in entry:
+        _check_swaps(raw, played, problems)
     # Faulty rows may hold the values that these checks would miss.
     if played.sum() >= ENOUGH_TRIALS and not raw.table["faulty"].any():
         _check_values(raw, played, entry, problems)
