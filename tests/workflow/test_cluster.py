@@ -14,6 +14,7 @@ from tests.finished import BY_IMPORTANCE, BY_NUTS, FIT, copy_of_finished, fit_ta
 from tests.lab import MINIMAL
 from tests.support import ROOT, can_mount, execute, run_workflow, workflow_command
 
+REPORT = "results/tiny/report.html"  # as a target, it is planned without waiting for the data
 SLURM_PROGRAMS = ("slurmctld", "slurmd", "munged", "ip")
 needs_slurm = pytest.mark.skipif(
     not os.environ.get("TWOSTEP_REQUIRE_SLURM")
@@ -41,7 +42,7 @@ def test_requests_follow_the_data_and_yield_to_the_user(tmp_path, tmp_path_facto
     def asked(subjects, *options):
         size = {"subjects": subjects, "trials": 200 * subjects}
         record.write_text(json.dumps(json.loads(record.read_text()) | size))
-        output = run_workflow(folder, BY_IMPORTANCE, "--dry-run", *options).stdout
+        output = run_workflow(folder, BY_IMPORTANCE, REPORT, "--dry-run", *options).stdout
         return requests(output, "check_stay")[0]
 
     small, large = asked(100), asked(10_000)
@@ -59,7 +60,8 @@ def test_model_recovery_asks_for_the_time_of_every_pair_of_models(tmp_path, tmp_
             "datasets": {"cohort": MINIMAL | {"models": list(models)}},
             "analyses": {"model_recovery": True},
         }
-        return requests(run_workflow(folder, study, "--dry-run").stdout, "recover_models")[0][1]
+        plan = run_workflow(folder, study, REPORT, "--dry-run").stdout
+        return requests(plan, "recover_models")[0][1]
 
     assert minutes("M3", "M5", "M7", "M9") == pytest.approx(4 * minutes("M3", "M5"), rel=0.01)
 
