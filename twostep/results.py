@@ -31,11 +31,14 @@ class Results:
         models = {name: Model.from_dict(entry) for name, entry in self.record["models"].items()}
         return Study(self.record["config"], TASKS[self.record["task"]], models, self.folder)
 
+    @cached_property
+    def _made(self) -> set[Path]:
+        """Version 0.2.0 listed no files, so all in its folder count."""
+        return {self.folder / file for file in self.record.get("files", ["."])}
+
     def path(self, *parts: str) -> Path:
         path = self.folder.joinpath(*parts)
-        # Results of version 0.2.0 do not list their files.
-        made = [self.folder / file for file in self.record.get("files", ["."])]
-        if not any(file == path or file in path.parents for file in made):
+        if self._made.isdisjoint([path, *path.parents]):
             raise InputError(
                 f"{path} does not exist among the results of the study as it was last run. Run it "
                 "with the model or analysis that makes this file."

@@ -22,8 +22,8 @@ type LogLik = Callable[[np.ndarray], np.ndarray]
 def _log_lik(evidence: np.ndarray) -> LogLik:
     """Of rows of frequencies, relative to that of equal ones."""
     relative = softmax(evidence, axis=1) * evidence.shape[1]
-    parts = np.array_split(relative, -(-len(relative) // _TERMS_PER_LOG))
-    return lambda shares: np.sum([np.log((part @ shares.T).prod(axis=0)) for part in parts], axis=0)
+    rows = np.array_split(relative, -(-len(relative) // _TERMS_PER_LOG))
+    return lambda shares: np.sum([np.log((each @ shares.T).prod(axis=0)) for each in rows], axis=0)
 
 
 def _warming(log_liks: np.ndarray, most: float) -> float:

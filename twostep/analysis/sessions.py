@@ -73,9 +73,9 @@ def _changes(rows: pd.DataFrame, words: dict[str, str]) -> str:
         "lower for": rows["ci_high"] < 0,
         "too little data for": rows["flag"] != "",
     }
-    parts = [f"{text} {listed(names[own])}" for text, own in groups.items() if own.any()]
+    clauses = [f"{text} {listed(names[own])}" for text, own in groups.items() if own.any()]
     caution = " (a fit is only usable with caution)" if grade == CAUTION else ""
-    return ("; ".join(parts) or "no clear difference") + caution
+    return ("; ".join(clauses) or "no clear difference") + caution
 
 
 def judge(table: pd.DataFrame, simulated: bool, words: dict[str, str]) -> str:

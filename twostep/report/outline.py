@@ -30,14 +30,8 @@ def data_quality(study: Study) -> Section:
     sources = study.sources
     inputs = files_of(sources, Data.dataset, *Quality)
     inputs += files_of([s for s in sources if study.entry(s).get("subsample")], Sample.balance)
-    return Section(
-        "data",
-        "Data quality",
-        lambda: report.quality.data_quality,
-        sources,
-        inputs,
-        ["data_quality"],
-    )
+    title, tables = "Data quality", ["data_quality"]
+    return Section("data", title, lambda: report.quality.data_quality, sources, inputs, tables)
 
 
 def diagnostics(study: Study) -> Section:

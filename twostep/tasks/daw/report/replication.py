@@ -47,30 +47,14 @@ def _ours(results: Results, dataset: str) -> Iterator[tuple[Any, ...]]:
         yield 2, row["term"], "z", row["z"], None, None, None
     grades = {fit[1]: results.grade(*fit) for fit in _fits(results, dataset)}
     if len(grades) == len(PAPER_Q_LEARNERS):
+        worst = worst_grade(grades.values())
         for row in among(results, dataset, list(grades)).to_dict("records"):
             for statistic in ("elpd_diff", "se_diff"):
-                yield (
-                    3,
-                    row["model"],
-                    statistic,
-                    row[statistic],
-                    None,
-                    None,
-                    worst_grade(grades.values()),
-                )
+                yield 3, row["model"], statistic, row[statistic], None, None, worst
     if grade := grades.get(PAPER_MODEL):
-        for row in results.table(fit_folder(dataset, PAPER_MODEL), FitFile.group).to_dict(
-            "records"
-        ):
-            yield (
-                5,
-                row["parameter"],
-                row["quantity"],
-                row["mean"],
-                row["hdi_low"],
-                row["hdi_high"],
-                grade,
-            )
+        group = results.table(fit_folder(dataset, PAPER_MODEL), FitFile.group)
+        for values in group[["parameter", "quantity", "mean", "hdi_low", "hdi_high"]].to_numpy():
+            yield 5, *values, grade
     if results.focal_model(dataset) == PAPER_MODEL:
         for table, quantity, file, column in (
             (4, "accuracy", StayCheck.accuracy, "accuracy"),
