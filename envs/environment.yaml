@@ -17,11 +17,11 @@ dependencies:
       - h5py==3.16.0
       - jinja2==3.1.6
       - jsonschema==4.26.0
+      - latex2mathml==3.81.1
       - matplotlib==3.11.2
       - numba==0.68.1
       - numpy==2.5.5
       - openpyxl==3.1.5
-      - orjson==3.13.0
       - pandas==3.1.2
       - pillow==13.0.0
       - pooch==1.9.0

@@ -43,16 +43,14 @@ OUT = PLAN.out
 LOGS = OUT / "logs"
 DATASET = OUT / "{dataset}"
 FIT = DATASET / layout.FIT
-EXECUTABLE = OUT / "stan" / STUDY.task.name
 DIGESTED = PLAN.digested()
-RESULTS = PLAN.paths(PLAN.results) + ([EXECUTABLE] if STUDY.models else [])
+RESULTS = PLAN.paths(PLAN.results)
 SOURCE = r"[A-Za-z0-9_-]+"
 
 # The inputs of every job that analyses trials. Their digest, and not their date, tells a change.
 DATA = {file.name: ancient(DATASET / file) for file in Data} | {
     "digest": DATASET / layout.DIGEST
 }
-LIKELIHOOD = DATA | {"executable": EXECUTABLE}
 
 
 wildcard_constraints:

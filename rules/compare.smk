@@ -3,7 +3,7 @@
 
 rule score_fit:
     input:
-        **LIKELIHOOD,
+        **DATA,
         posterior=FIT / FitFile.posterior,
     output:
         **named(FIT, Scores),
@@ -14,9 +14,9 @@ rule score_fit:
     resources:
         **request(PLAN, resources.scoring),
     params:
+        **PROBLEM,
         code=PLAN.code("score_fit"),
         model=PLAN.model,
-        constants=PLAN.constants,
         settings={"loo_draws": SETTINGS.checks.loo_draws},
         seed=PLAN.seed("score"),
     script:

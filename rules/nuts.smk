@@ -1,33 +1,31 @@
-# Fitting by NUTS: a job per chain.
+# Fitting by NUTS: a Stan program per model, and a job per chain.
 
-SAMPLER = OUT / "stan" / f"{STUDY.task.name}_nuts"
+CHAIN = FIT / "pieces/chain{number}.npz"
 
 
-rule compile_sampler:
-    input:
-        DATA_CHECKED,
+rule compile:
     output:
-        SAMPLER,
+        program=OUT / "stan/{model}.stan",
+        sampler=OUT / "stan/{model}",
     log:
-        LOGS / "compile_sampler.log",
+        LOGS / "compile_{model}.log",
     conda:
         ENVIRONMENT
     resources:
         **request(PLAN, resources.compiling),
     params:
-        source=build.digest(build.source(ROOT / "stan", STUDY.task.name, "hierarchy")),
-        task=STUDY.task.name,
-        program="hierarchy",
+        code=PLAN.code("compile"),
+        program=PLAN.stan_program,
     script:
         "../scripts/compile.py"
 
 
 rule sample_chain:
     input:
-        **LIKELIHOOD,
-        sampler=SAMPLER,
+        **DATA,
+        sampler=rules.compile.output.sampler,
     output:
-        PIECES / "chain{number}.pickle",
+        CHAIN,
     log:
         LOGS / "{dataset}/{model}/chain{number}.log",
     conda:
@@ -36,6 +34,7 @@ rule sample_chain:
         **request(PLAN, resources.sampling_chain),
     params:
         **PROBLEM,
+        model=PLAN.model,
         code=PLAN.code("sample_chain"),
         settings=asdict(SETTINGS.nuts),
         seed=lambda w: (STUDY.seed("fit", w.dataset, w.model) + int(w.number)) % 2**31,
@@ -45,8 +44,10 @@ rule sample_chain:
 
 rule join_chains:
     input:
-        **LIKELIHOOD,
-        chains=[PIECES / f"chain{n+1}.pickle" for n in range(SETTINGS.nuts.chains)],
+        **DATA,
+        chains=expand(
+            CHAIN, number=range(1, SETTINGS.nuts.chains + 1), allow_missing=True
+        ),
     output:
         **named(FIT, FitFile),
     log:
@@ -57,9 +58,12 @@ rule join_chains:
         **request(PLAN, resources.reading_draws),
     params:
         **PROBLEM,
+        model=PLAN.model,
         # A chain that fails leaves no file, and so would not show that the old fit is out of date.
-        code=PLAN.code("join_chains"),
-        sampling=[rules.sample_chain.params.code, rules.compile_sampler.params.source],
+        code=[
+            PLAN.code(script) for script in ("join_chains", "sample_chain", "compile")
+        ],
+        program=PLAN.stan_program,
         settings=asdict(SETTINGS.nuts),
         seed=PLAN.seed("fit"),
     script:

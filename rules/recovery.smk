@@ -1,10 +1,10 @@
-# Parameter and model recovery, for any task. The refits are by importance sampling.
+# Parameter and model recovery, for any task. The refits are by the default sampler.
 
 
 rule recover_parameters:
     input:
-        **LIKELIHOOD,
-        **PLAN.focal(FitFile.group),
+        **DATA,
+        **PLAN.focal(FitFile.posterior),
     output:
         DATASET / layout.RECOVERY_RUN.replace("{kind}", "parameter"),
     log:
@@ -14,11 +14,10 @@ rule recover_parameters:
     resources:
         **request(PLAN, resources.fitting),
     params:
+        **PROBLEM,
         code=PLAN.code("recover_parameters"),
         models=PLAN.models(STUDY.candidates),
-        constants=PLAN.constants,
-        priors=SETTINGS.priors,
-        settings=IMPORTANCE,
+        settings=asdict(SETTINGS.mcmc),
         seed=PLAN.seed("recover_parameters"),
     script:
         "../scripts/recover_parameters.py"
@@ -49,8 +48,8 @@ rule summarise_parameter_recovery:
 
 rule recover_models:
     input:
-        **LIKELIHOOD,
-        **PLAN.fits(STUDY.recovered_models, FitFile.group),
+        **DATA,
+        **PLAN.fits(STUDY.recovered_models, FitFile.posterior),
     output:
         DATASET / layout.RECOVERY_RUN.replace("{kind}", "model"),
     log:
@@ -60,11 +59,13 @@ rule recover_models:
     resources:
         **request(PLAN, resources.recovering_models),
     params:
+        **PROBLEM,
         code=PLAN.code("recover_models"),
         models=PLAN.models(STUDY.recovered_models),
-        constants=PLAN.constants,
-        priors=SETTINGS.priors,
-        settings={"ess": SETTINGS.recovery.ess},
+        settings={
+            "ess": SETTINGS.recovery.ess or SETTINGS.mcmc.ess,
+            "loo_draws": SETTINGS.checks.loo_draws,
+        },
         seeds=lambda w: {
             name: STUDY.seed("recover_models", *w, name)
             for name in STUDY.recovered_models(w.dataset)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from job import inputs, outputs, params
+from job import outputs, params
+from twostep.equations.model import Model
 from twostep.tasks.arbitration.simulator import write_subjects
 
-folder, executable = Path(outputs[0]), Path(inputs[0])
-write_subjects(folder, executable, **params.size, seed=params.seed)
+write_subjects(Path(outputs[0]), Model.from_dict(params.model), **params.size, seed=params.seed)

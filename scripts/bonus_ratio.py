@@ -2,8 +2,8 @@
 
 from job import inputs, outputs, params
 from twostep.analysis.focal import focal_index
+from twostep.equations.model import Model
 from twostep.files import read_json, read_table, write_table
-from twostep.fitting.model import Model
 from twostep.tasks.daw.checks.bonus import bonus_ratio
 
 focal = focal_index(list(params.models), inputs.comparisons)

@@ -1,10 +1,10 @@
 """Predictive checks of staying, one step ahead and running freely."""
 
+from fitting_job import likelihood_of
 from job import inputs, outputs, params
 from twostep.analysis.focal import focal_index
 from twostep.analysis.verdicts import verdict
 from twostep.files import read_json, read_table, write_json, write_table
-from twostep.fitting.likelihood import load
 from twostep.fitting.posterior import Posterior
 from twostep.tasks.daw.checks.predictions import predict
 from twostep.tasks.daw.checks.stay import check_stay, findings, schedule_note
@@ -13,7 +13,7 @@ from twostep.tasks.daw.stay.regression import aligned
 focal = focal_index(list(params.models), inputs.comparisons)
 settings = params.settings
 theta = Posterior.read(inputs.posterior[focal]).spread(settings["simulations"])
-likelihood = load(inputs, list(params.models.values())[focal], params.constants)
+likelihood = likelihood_of(list(params.models.values())[focal])
 model, simulated = likelihood.model.name, likelihood.dataset["simulated"]
 grade = read_json(inputs.diagnostics[focal])["grade"]
 covariates = aligned(read_table(inputs.covariates), likelihood.subjects)

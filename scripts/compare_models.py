@@ -2,8 +2,8 @@
 
 from job import inputs, outputs, params
 from twostep.analysis.comparison import compare
+from twostep.equations.model import Model
 from twostep.files import read_json, read_table, write_json, write_table
-from twostep.fitting.model import Model
 
 models = {name: Model.from_dict(model) for name, model in params.models.items()}
 table, outcome = compare(

@@ -1,11 +1,10 @@
-"""Compile a Stan program."""
+"""Write a model's Stan program, and compile it."""
 
 import shutil
 from pathlib import Path
 
 from job import outputs, params
-from twostep.fitting.build import build, default_cache
+from twostep.fitting.build import build
 
-source = Path(__file__).resolve().parents[1] / "stan"
-built = build(source, params.task, default_cache(), params.program)
-shutil.copy(built, outputs[0])
+Path(outputs.program).write_text(params.program, encoding="utf-8")
+shutil.copy(build(params.program), outputs.sampler)

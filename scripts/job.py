@@ -20,6 +20,7 @@ from twostep.errors import InputError  # noqa: E402
 
 _JOB = __main__.snakemake  # Snakemake puts it at the head of the script
 inputs, outputs, params, wildcards = _JOB.input, _JOB.output, _JOB.params, _JOB.wildcards
+threads = _JOB.threads
 _log = logging.getLogger("twostep")
 
 

@@ -1,12 +1,11 @@
 """Join a fit's chains, grade it and write its files."""
 
-from job import inputs, outputs, params
+import numpy as np
+
+from fitting_job import problem_of, write
+from job import inputs, params
 from twostep.fitting.grading import grade_nuts
 from twostep.fitting.nuts import join_chains
-from twostep.fitting.problem import Problem
-from twostep.fitting.store import read_piece, write_fit
 
-problem = Problem.of_job(inputs, params)
-fit = grade_nuts(join_chains([read_piece(path) for path in inputs.chains], problem))
-run = {"seed": params.seed, "priors": params.priors, "settings": params.settings}
-write_fit(fit, problem, outputs, **run)
+problem = problem_of(params.model)
+write(grade_nuts(join_chains([np.load(path) for path in inputs.chains], problem)), problem)

@@ -3,21 +3,19 @@
 import pandas as pd
 from tqdm import tqdm
 
+from fitting_job import problem_of
 from job import inputs, outputs, params, wildcards
 from twostep.analysis.recovery import recover_model
-from twostep.files import read_table, write_table
-from twostep.fitting.likelihood import load
-from twostep.fitting.problem import Problem
+from twostep.files import write_table
+from twostep.fitting.posterior import Posterior
 
-covariates = read_table(inputs.covariates)
-problems = {
-    name: Problem.pose(load(inputs, model, params.constants), covariates, params.priors)
-    for name, model in params.models.items()
-}
-groups = dict(zip(problems, map(read_table, inputs.group), strict=True))
+problems = {name: problem_of(model) for name, model in params.models.items()}
+sources = tqdm(
+    dict(zip(problems, inputs.posterior, strict=True)).items(), "model recovery", delay=5
+)
 runs = pd.concat(
-    recover_model(problems, name, groups[name], params.settings["ess"], params.seeds[name])
-    for name in tqdm(problems, desc="model recovery", unit=" data sets", delay=5)
+    recover_model(problems, name, Posterior.read(file), seed=params.seeds[name], **params.settings)
+    for name, file in sources
 )
 runs.insert(0, "replicate", wildcards.number)
 write_table(runs.assign(simulated=True), outputs[0])

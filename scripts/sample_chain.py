@@ -1,9 +1,13 @@
 """Run one chain of NUTS."""
 
-from job import inputs, outputs, params
-from twostep.fitting.nuts import sample_chain
-from twostep.fitting.problem import Problem
-from twostep.fitting.store import write_piece
+import numpy as np
 
-chain = sample_chain(inputs.sampler, Problem.of_job(inputs, params), params.settings, params.seed)
-write_piece(chain, outputs[0])
+from fitting_job import problem_of
+from job import inputs, outputs, params
+from twostep.files import whole
+from twostep.fitting.nuts import sample_chain
+from twostep.study.settings import Nuts
+
+chain = sample_chain(inputs.sampler, problem_of(params.model), Nuts(**params.settings), params.seed)
+with whole(outputs[0]) as file, file.open("wb") as stream:
+    np.savez(stream, allow_pickle=False, **chain)

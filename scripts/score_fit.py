@@ -1,18 +1,15 @@
 """Score a fit's predictions, leaving out trials and leaving out subjects."""
 
+from fitting_job import problem_of
 from job import inputs, outputs, params
-from twostep.files import read_table, write_table
-from twostep.fitting.evidence import subject_evidence, trial_loo
-from twostep.fitting.likelihood import load
-from twostep.fitting.posterior import Posterior, design_matrix
+from twostep.files import write_table
+from twostep.fitting.evidence import subject_evidence
+from twostep.fitting.loo import trial_loo
+from twostep.fitting.posterior import Posterior
 
-likelihood, posterior = (
-    load(inputs, params.model, params.constants),
-    Posterior.read(inputs.posterior),
-)
-design = design_matrix(read_table(inputs.covariates), likelihood.subjects)
-labels = {"simulated": likelihood.dataset["simulated"]}
-loo = trial_loo(likelihood, posterior, params.settings["loo_draws"])
-write_table(loo.assign(**labels), outputs.loo)
-evidence = subject_evidence(likelihood, design, posterior, params.seed)
-write_table(evidence.assign(**labels), outputs.evidence)
+problem, posterior = problem_of(params.model), Posterior.read(inputs.posterior)
+simulated = problem.likelihood.dataset["simulated"]
+loo = trial_loo(problem.likelihood, posterior, params.settings["loo_draws"])
+write_table(loo.assign(simulated=simulated), outputs.loo)
+evidence = subject_evidence(problem, posterior, params.seed)
+write_table(evidence.assign(simulated=simulated), outputs.evidence)

@@ -5,8 +5,8 @@ import pandas as pd
 from job import inputs, outputs, params
 from twostep.analysis.recovery_summary import confusion, false_effects, model_findings
 from twostep.analysis.verdicts import verdict
+from twostep.equations.model import Model
 from twostep.files import read_json, read_table, write_json, write_table
-from twostep.fitting.model import Model
 
 runs = pd.concat(map(read_table, inputs.runs), ignore_index=True)
 models = {name: Model.from_dict(model) for name, model in params.models.items()}

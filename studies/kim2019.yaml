@@ -3,7 +3,6 @@
 # docs/arbitration.md explains every setting, and what replicates.
 
 study: kim2019
-method: importance # NUTS cannot sample the threshold omega
 
 # To test the direction of the temperature effect, add arbitration_constant and
 # arbitration_exploitative, and read the docs on how the answer depends on the bounds of tau.

@@ -72,6 +72,7 @@ class FitFile(StrEnum):
     posterior = "posterior.nc"
     diagnostics = "diagnostics.json"
     group = "group.csv"
+    correlations = "parameter_correlations.csv"
     subjects = "subjects.csv"
     subject_checks = "subject_checks.csv"
     contrasts = "contrasts.csv"

@@ -9,9 +9,9 @@ import pandas as pd
 
 from twostep import layout
 from twostep.analysis.focal import focal_index
+from twostep.equations.model import Model
 from twostep.errors import InputError
 from twostep.files import FORMAT_VERSION, PathLike, read_json, read_table
-from twostep.fitting.model import Model
 from twostep.layout import Comparison, Data, FitFile, fit_folder
 from twostep.study.schema import suggestion
 from twostep.study.study import Study, source_of

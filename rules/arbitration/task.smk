@@ -1,12 +1,9 @@
 # The stages that are particular to the task of Kim et al. (2019).
 
 from twostep.tasks.arbitration import layout as arbitration
-from twostep.tasks.arbitration.catalogue import MODEL_SCHEMA
 
 
 rule simulate_sessions:
-    input:
-        EXECUTABLE,
     output:
         directory(DATASET / arbitration.SIMULATED),
     log:
@@ -16,7 +13,8 @@ rule simulate_sessions:
     resources:
         **request(PLAN, reads_files=True),
     params:
-        code=PLAN.code("arbitration_simulate", MODEL_SCHEMA),
+        code=PLAN.code("arbitration_simulate"),
+        model=lambda w: STUDY.task.model("arbitration").to_dict(),
         size=lambda w: PLAN.entry(w)["simulate"],
         seed=PLAN.seed("simulate_sessions"),
     script:
@@ -42,7 +40,7 @@ rule measure_behaviour:
 
 rule starting_likelihood:
     input:
-        **LIKELIHOOD,
+        **DATA,
     output:
         DATASET / arbitration.STARTING_LIKELIHOOD,
     log:
@@ -52,7 +50,11 @@ rule starting_likelihood:
     resources:
         **request(PLAN),
     params:
-        code=PLAN.code("arbitration_start", MODEL_SCHEMA),
+        code=PLAN.code("arbitration_start"),
+        models=lambda w: {
+            mode: STUDY.task.model(mode, {"mode": mode}).to_dict()
+            for mode in ("replication", "corrected")
+        },
     script:
         "../../scripts/arbitration_start.py"
 
@@ -97,7 +99,7 @@ rule write_events:
 
 rule recover_effects:
     input:
-        **LIKELIHOOD,
+        **DATA,
         **named(FIT, [FitFile.posterior, FitFile.diagnostics]),
     output:
         **named(DATASET, arbitration.Effects),

@@ -3,7 +3,7 @@
 
 rule check_stay:
     input:
-        **LIKELIHOOD,
+        **DATA,
         **PLAN.focal(FitFile.posterior, FitFile.diagnostics),
     output:
         **named(DATASET, daw.StayCheck),
@@ -28,7 +28,7 @@ rule check_stay:
 
 rule check_lagged:
     input:
-        **LIKELIHOOD,
+        **DATA,
         **PLAN.focal(FitFile.posterior, FitFile.diagnostics),
     output:
         **named(DATASET, daw.LaggedCheck),

@@ -14,8 +14,6 @@ include: "splits.smk"
 
 
 rule simulate_twin:
-    input:
-        executable=EXECUTABLE,
     output:
         DATASET / daw.TWIN,
     log:
@@ -26,7 +24,7 @@ rule simulate_twin:
         **request(PLAN, reads_files=True),
     params:
         code=PLAN.code("simulate_twin", PUBLISHED),
-        model=STUDY.task.catalogue.model("M5").to_dict(),
+        model=lambda w: STUDY.task.model("M5").to_dict(),
         entry=lambda w: {
             key: PLAN.entry(w)[key] for key in ("twin", "n_subjects", "n_trials")
         },

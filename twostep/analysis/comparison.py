@@ -1,5 +1,6 @@
 """Which model the data prefer."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from twostep.analysis.verdicts import failed_fits, held_out_caveat, listed, verdict
-from twostep.fitting.model import Model
+from twostep.equations.model import Model
 
 type Selection = tuple[str | None, bool]
 
 
 def _total_error(by_subject: pd.DataFrame) -> pd.Series:
-    return by_subject.std() * np.sqrt(len(by_subject))
+    return by_subject.std() * math.sqrt(len(by_subject))
 
 
 def _side_by_side(scores: Mapping[str, pd.Series]) -> pd.DataFrame:

@@ -9,8 +9,6 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import logsumexp, softmax
 
-from twostep.fitting.importance.mixture import effective_size
-
 _PARTICLES = 20_000
 _MOVES_PER_MODEL = 4  # at each temperature
 _LAST_ROUNDS = 5  # of those moves, whose draws are all kept
@@ -30,7 +28,7 @@ def _warming(log_liks: np.ndarray, most: float) -> float:
     """The rise in the likelihood's power that leaves half of the particles effective."""
 
     def excess(rise: float) -> float:
-        return len(log_liks) / effective_size(softmax(rise * log_liks)) - 2
+        return len(log_liks) * float(np.sum(softmax(rise * log_liks) ** 2)) - 2
 
     return most if excess(most) <= 0 else float(brentq(excess, 0, most))
 

@@ -4,55 +4,51 @@ import logging
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from twostep.analysis.comparison import monte_carlo_error, select
 from twostep.analysis.verdicts import failed_fits
-from twostep.fitting.evidence import trial_loo
 from twostep.fitting.grading import Graded
-from twostep.fitting.importance.fit import Fitter
 from twostep.fitting.likelihood import Array
+from twostep.fitting.loo import trial_loo
+from twostep.fitting.mcmc import sample
+from twostep.fitting.posterior import Posterior
 from twostep.fitting.problem import Problem
 from twostep.fitting.summary import describe
-
-_FEWEST_DRAWS = 400
 
 log = logging.getLogger(__name__)
 
 
-def new_subjects(problem: Problem, group: pd.DataFrame, seed: int) -> tuple[Array, pd.DataFrame]:
-    """The parameters and trials of agents drawn from a fit's group distribution (its group.csv).
+def new_subjects(problem: Problem, source: Posterior, seed: int) -> tuple[Array, pd.DataFrame]:
+    """The parameters and trials of agents drawn from a fit's group distribution.
 
     The subjects' own posterior means would not do: shrinkage has made them too alike.
     """
     rng = np.random.default_rng(seed)
-    means = group.pivot_table("mean", "quantity", "parameter")[problem.likelihood.model.names]
-    coefficients = means.loc[["group_mean", *problem.covariates]].to_numpy()
-    theta = rng.normal(problem.design @ coefficients, means.loc["group_sd"].to_numpy())
+    coefficients, sd = source.coefficients.mean(axis=(0, 1)), source.sd.mean(axis=(0, 1))
+    deviations = rng.standard_normal((len(problem.design), len(sd)))
+    if source.correlation is not None:
+        deviations = deviations @ np.linalg.cholesky(source.correlation.mean(axis=(0, 1))).T
+    theta = problem.design @ coefficients + sd * deviations
     return theta, problem.likelihood.simulate_trials(theta, int(rng.integers(2**31)))
 
 
-def _refit(
-    problem: Problem, trials: pd.DataFrame, ess: int, draws: int, seed: int
-) -> tuple[Problem, Graded]:
+def _refit(problem: Problem, trials: pd.DataFrame, ess: int, seed: int) -> tuple[Problem, Graded]:
     started = time.perf_counter()
     problem = replace(problem, likelihood=problem.likelihood.with_trials(trials))
-    fit = Fitter(problem, ess, seed).fit(draws)
+    fit = sample(problem, ess, seed)
     seconds = time.perf_counter() - started
-    name, findings = problem.likelihood.model.name, " ".join(fit.diagnostics["findings"])
+    name, findings = problem.likelihood.model.name, " ".join(fit.diagnostics.findings)
     log.info("fitted %s in %.1f s: %s. %s", name, seconds, fit.grade, findings)
     return problem, fit
 
 
-def recover_parameters(
-    problem: Problem, group: pd.DataFrame, settings: dict[str, Any], seed: int
-) -> pd.DataFrame:
+def recover_parameters(problem: Problem, source: Posterior, ess: int, seed: int) -> pd.DataFrame:
     """A row per simulated subject and parameter: the truth, and what a new fit makes of it."""
-    theta, trials = new_subjects(problem, group, seed)
-    _, fit = _refit(problem, trials, settings["ess"], settings["draws"], seed + 1)
+    theta, trials = new_subjects(problem, source, seed)
+    _, fit = _refit(problem, trials, ess, seed + 1)
     posterior = fit.posterior
     found = pd.concat(describe(posterior.theta[:, :, i]) for i in range(len(theta)))
     return pd.DataFrame(
@@ -69,18 +65,19 @@ def recover_parameters(
 
 
 def recover_model(
-    problems: Mapping[str, Problem], generating: str, group: pd.DataFrame, ess: int, seed: int
+    problems: Mapping[str, Problem],
+    generating: str,
+    source: Posterior,
+    ess: int,
+    loo_draws: int,
+    seed: int,
 ) -> pd.DataFrame:
     """Every model's group means on one data set simulated from one, and which was selected."""
-    _, trials = new_subjects(problems[generating], group, seed)
-    # A small sample's posterior is wide, and its subjects' draws must cover more of it.
-    ess = max(ess, min(2000, 24_000 // len(problems[generating].design)))
-    # An elpd's Monte Carlo error comes about equally from the ESS and from this many draws.
-    draws = ess // 2
+    _, trials = new_subjects(problems[generating], source, seed)
     scores, grades, tables = {}, {}, []
     for name, candidate in problems.items():
-        problem, fit = _refit(candidate, trials, ess, max(draws, _FEWEST_DRAWS), seed + 1)
-        loo = trial_loo(problem.likelihood, fit.posterior, draws)
+        problem, fit = _refit(candidate, trials, ess, seed + 1)
+        loo = trial_loo(problem.likelihood, fit.posterior, loo_draws)
         scores[name], grades[name] = loo.set_index("subject")["elpd"], fit.grade
         means = fit.group[fit.group["quantity"] == "group_mean"]
         total = {"elpd": loo["elpd"].sum(), "elpd_mcse": monte_carlo_error(loo)}

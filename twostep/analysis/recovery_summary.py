@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.stats import binom
 
 from twostep.analysis.verdicts import listed
+from twostep.equations.model import Model
 from twostep.fitting.grades import CAUTION, FAILED
-from twostep.fitting.model import Model
 
 # The lowest correlation that earns each verdict.
 VERDICTS = {"well recovered": 0.7, "partly recovered": 0.4, "not identifiable": -np.inf}

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from twostep.files import PathLike, read_json, read_table
-from twostep.fitting.posterior import Posterior, design_matrix
+from twostep.fitting.posterior import Posterior
+from twostep.fitting.problem import design_matrix
 from twostep.layout import FitFile
 
 
@@ -18,10 +19,10 @@ def influence(
 ) -> pd.DataFrame:
     """Each subject's pull on the group means, to first order.
 
-    A subject's posterior deviation over the group variance is the slope of their evidence in the
+    A subject's posterior deviation over the group covariance is the slope of their evidence in the
     group mean. The means' posterior covariance turns that slope into a shift.
     """
-    pull = (deviations.to_numpy() / variance) @ covariance
+    pull = np.linalg.solve(variance, deviations.to_numpy().T).T @ covariance
     return pd.DataFrame(pull, deviations.index, deviations.columns)
 
 
@@ -48,7 +49,7 @@ class Estimates:
         group = read_table(folder / FitFile.group)
         return cls(
             subjects,
-            influence(subjects, (draws.sd**2).mean(axis=(0, 1)), np.atleast_2d(covariance)),
+            influence(subjects, draws.covariance.mean(axis=(0, 1)), np.atleast_2d(covariance)),
             group[group["quantity"] == "group_mean"].set_index("parameter"),
             len(draws.covariates),
             read_json(folder / FitFile.diagnostics)["grade"],

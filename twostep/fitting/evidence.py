@@ -1,75 +1,56 @@
-"""How well a fitted model predicts: each trial left out, and each subject left out."""
+"""Each subject's likelihood with their own parameters integrated out, after either method."""
 
 import numpy as np
 import pandas as pd
-from arviz_stats.base import array_stats
+from scipy.special import logsumexp
+from threadpoolctl import threadpool_limits
 
-from twostep.fitting.importance.fit import marginal_of
-from twostep.fitting.importance.group import GroupDraws
-from twostep.fitting.importance.mixture import Mixture, log_sum
-from twostep.fitting.importance.reference import Reference
-from twostep.fitting.importance.subjects import REPLICATES, Effort, sample_subjects
-from twostep.fitting.likelihood import Array, Likelihood
+from twostep.equations.lanes import WIDTH
+from twostep.fitting.bumps import Draws, learn
+from twostep.fitting.compiled.subjects import SAMPLE, move_subjects
+from twostep.fitting.loo import leave_out
 from twostep.fitting.posterior import Posterior
-from twostep.fitting.threads import one_thread
+from twostep.fitting.problem import Problem
+from twostep.fitting.team import Plan, new_state
 
-_GROUP_DRAWS = 500
-_ESS = 500  # the error of a subject's log evidence is about 1 / sqrt(ESS)
-
-
-def trial_loo(likelihood: Likelihood, posterior: Posterior, draws: int) -> pd.DataFrame:
-    """PSIS-LOO and WAIC with the trial as the unit, summed within each subject.
-
-    The draws' halves come from independent chains or replicates, so a subject's `half_gap` is as
-    large as the Monte Carlo error of their `elpd`.
-    """
-    trials = likelihood.leave_out(posterior.spread(draws))
-    shaky = trials["pareto_k"] > 0.7
-    scores = pd.DataFrame(
-        {
-            "trials": 1,
-            "elpd": trials["elpd"],
-            "elpd_waic": trials["lppd"] - trials["variance"],
-            "p_loo": trials["lppd"] - trials["elpd"],
-            "k_above_07": shaky,
-            "p_loo_above_07": shaky * (trials["lppd"] - trials["elpd"]),
-            "half_gap": trials["half_gap"],
-        }
-    )
-    return scores.groupby(trials["subject"], sort=False).sum().reset_index()
+_GROUP_DRAWS, _SAMPLES = 512, 12  # the second is for each subject and draw of the group
 
 
-@one_thread()
-def subject_evidence(
-    likelihood: Likelihood, design: Array, posterior: Posterior, seed: int
-) -> pd.DataFrame:
-    """Each subject's likelihood with their own parameters integrated out.
+def subject_evidence(problem: Problem, posterior: Posterior, seed: int) -> pd.DataFrame:
+    """By importance sampling of each subject, under each of many draws of the group.
 
     `log_evidence` averages it over the group's posterior, and `elpd_loso` over what that posterior
-    would be without the subject.
+    would be without the subject. The second needs the reciprocal of the evidence, which has no
+    bias once the subject's own posterior draw counts among the samples.
     """
-    group = GroupDraws.of(posterior, _GROUP_DRAWS)
-    reference = Reference.predictive(group.coefficients, group.sd, design)
-    known = {}
-    for i, draws in enumerate(posterior.spread(_GROUP_DRAWS).swapaxes(0, 1)):
-        covariance = np.cov(draws.T) + np.diag(1e-4 * reference.sd[i] ** 2)
-        known[i] = Mixture.around(draws.mean(axis=0, dtype=float), covariance)
-    atoms = sample_subjects(likelihood, known, reference, Effort(_ESS), seed, known)
+    rng, subjects = np.random.default_rng(seed), len(problem.design)
+    whole = Draws(posterior.theta, posterior.coefficients, posterior.covariance)
+    chosen = posterior.positions(_GROUP_DRAWS)
+    plan = Plan(np.array([SAMPLE]), np.full(subjects, _SAMPLES), np.ones((subjects, 4)))
+    with threadpool_limits(1):
+        step = max(1, posterior.mean[..., 0].size // 1000)
+        bumps, weights = learn(Draws(*(x[:, ::step] for x in whole)), problem.design).bumps, []
+        for batch in range(-(-len(chosen[0]) // WIDTH)):
+            lanes = tuple(x.take(batch * WIDTH + np.arange(WIDTH), mode="wrap") for x in chosen)
+            draws = Draws(*(x[lanes] for x in whole))
+            out = np.zeros((subjects, _SAMPLES + 1, WIDTH), np.float32)
+            state = new_state(problem, draws, rng)
+            move_subjects(problem.likelihood.packed, state, bumps, plan, 1.0, out, 0, subjects)
+            out -= np.linalg.slogdet(draws.covariance)[1] / 2
+            weights.append(np.nan_to_num(out, nan=-1e30))
 
-    by_replicate = [
-        marginal_of(atoms, replicate, design, group).log_lik(group.coefficients, group.sd)
-        + atoms.log_evidence[:, [replicate]]
-        for replicate in range(REPLICATES)
-    ]
-    log_lik = log_sum(np.array(by_replicate)) - np.log(REPLICATES)
-    log_weights, pareto_k = array_stats.psislw(log_lik)
-    held_out = log_sum((log_lik + log_weights).T) - log_sum(log_weights.T)
-    return pd.DataFrame(
-        {
-            "subject": likelihood.subjects,
-            "log_evidence": log_sum(log_lik.T) - np.log(log_lik.shape[1]),
-            "elpd_loso": held_out,
-            "pareto_k": pareto_k,
-            "ess": atoms.ess,
-        }
-    )
+    rows = []
+    for i, subject in enumerate(problem.likelihood.subjects):
+        own = np.concatenate([each[i] for each in weights], axis=1, dtype=float)
+        relative = np.exp(own - own.max())
+        held_out = leave_out(logsumexp(own, axis=0, keepdims=True) - np.log(_SAMPLES + 1))
+        rows.append(
+            {
+                "subject": subject,
+                "log_evidence": logsumexp(own[:-1]) - np.log(own[:-1].size),
+                "elpd_loso": held_out["elpd"][0],
+                "pareto_k": held_out["pareto_k"][0],
+                "ess": relative.sum() ** 2 / (relative**2).sum(),
+            }
+        )
+    return pd.DataFrame(rows)

@@ -2,23 +2,23 @@
 
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from cmdstanpy import CmdStanModel
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
+from twostep.equations.stan import inputs
 from twostep.files import PathLike
-from twostep.fitting.importance.pilot import from_modes
-from twostep.fitting.importance.proposals import Proposals
-from twostep.fitting.likelihood import Array, write_stan_data
+from twostep.fitting.likelihood import Array, Likelihood
+from twostep.fitting.mcmc import warm_up
 from twostep.fitting.posterior import Posterior
 from twostep.fitting.problem import Problem
-from twostep.fitting.threads import one_thread
-
-_STARTS = 16
+from twostep.fitting.team import Team
+from twostep.study.settings import Nuts
 
 # ArviZ's names for Stan's.
 _STATS = {
@@ -30,83 +30,87 @@ _STATS = {
 }
 
 
+def subject_data(likelihood: Likelihood) -> dict[str, Any]:
+    """Each subject's codes and numbers, as the generated function takes them."""
+    constants, whole, real = inputs(likelihood.kernel.likelihood)
+    columns, longest = ["restarts", *likelihood.kernel.columns], likelihood.counts.max()
+    padded = np.zeros((len(likelihood.counts), longest, len(columns)))
+    padded[np.arange(longest) < likelihood.counts[:, None]] = likelihood.rows
+
+    def rows(leading: Any, names: list[str]) -> Array:
+        chosen = padded[:, :, [columns.index(name) for name in names]]
+        return np.hstack([leading, chosen.reshape(len(padded), -1)])
+
+    codes = rows(np.column_stack([likelihood.counts, likelihood.skips]), ["restarts", *whole])
+    numbers = rows([[likelihood.constants[name] for name in constants]] * len(padded), real)
+    sizes = {"N": len(codes), "code_count": codes.shape[1], "number_count": numbers.shape[1]}
+    return {**sizes, "codes": codes.astype(int), "numbers": numbers}
+
+
 def hierarchy_data(problem: Problem) -> dict[str, Any]:
     """The data of stan/hierarchy.stan."""
-    likelihood, design, priors = problem.likelihood, problem.design, problem.priors
-    return {
-        **likelihood.stan_data(np.arange(len(likelihood.subjects))),
-        **asdict(priors),
-        "sd_limit": [limit if np.isfinite(limit) else "Inf" for limit in priors.sd_limit],
-        "C": design.shape[1] - 1,
-        "covariates": design[:, 1:],
-    }
+    priors, design = problem.priors._asdict(), problem.design
+    priors["prior_mean"] = priors.pop("mean")
+    sizes = {"P": len(priors["prior_mean"]), "C": design.shape[1] - 1}
+    return {**subject_data(problem.likelihood), **priors, **sizes, "covariates": design[:, 1:]}
 
 
 def _start(problem: Problem, seed: int) -> dict[str, Array]:
-    """Near the modes that a search of the chain's own finds.
+    """Where a short run of the default sampler ends, which each chain makes for itself.
 
     From Stan's random starts, many subjects settle in poor modes, which a chain never leaves.
     """
-    design = problem.design
-    proposals = Proposals(problem.likelihood, range(len(design)), seed)
-    with one_thread():
-        mean, sd = from_modes(proposals, design, _STARTS)
-    sd = np.minimum(sd, problem.priors.sd_limit / 2)
-    theta = np.vstack([proposals.mixtures[i].draw(1, rng) for i, rng in proposals.rng.items()])
+    team = Team(problem, np.random.default_rng(seed))
+    with threadpool_limits(1):
+        warm_up(team)
+    theta, coefficients, covariance = (each[0] for each in team.position)
+    root, sd = np.linalg.cholesky(covariance), np.sqrt(covariance.diagonal())
     return {
-        "group_mean": mean,
+        "group_mean": coefficients[0],
         "group_sd": sd,
-        "effect": np.zeros((len(mean), design.shape[1] - 1)),
-        "z": ((theta - mean) / sd).T,
+        "correlation_root": root / sd[:, None] if problem.priors.correlated else np.ones((1, 1)),
+        "effect": coefficients[1:].T,
+        "z": np.linalg.solve(root, (theta - problem.design @ coefficients).T),
     }
 
 
 def sample_chain(
-    executable: PathLike,
-    problem: Problem,
-    settings: dict[str, Any],
-    seed: int,
+    executable: PathLike, problem: Problem, settings: Nuts, seed: int
 ) -> dict[str, NDArray[Any]]:
-    """One chain's draws, under the names of Posterior's fields, and its sampler statistics."""
-    design = problem.design
+    """One chain's draws, and its sampler statistics."""
     with tempfile.TemporaryDirectory() as scratch:
-        data = Path(scratch, "data.json")
-        write_stan_data(hierarchy_data(problem), data)
         fit = CmdStanModel(exe_file=Path(executable).resolve()).sample(
-            data,
+            hierarchy_data(problem),
             chains=1,
             seed=seed,
             inits=_start(problem, seed),
-            iter_warmup=settings["warmup"],
-            iter_sampling=settings["draws"],
-            adapt_delta=settings["adapt_delta"],
-            max_treedepth=settings["max_treedepth"],
-            refresh=max(1, settings["draws"] // 20),
+            iter_warmup=settings.warmup,
+            iter_sampling=settings.draws,
+            adapt_delta=settings.adapt_delta,
+            max_treedepth=settings.max_treedepth,
+            refresh=max(1, settings.draws // 20),
             output_dir=scratch,
         )
-        mean, sd = fit.stan_variable("group_mean"), fit.stan_variable("group_sd")
-        effect = np.zeros((len(mean), 0, mean.shape[1]))
-        if design.shape[1] > 1:
-            effect = fit.stan_variable("effect").swapaxes(1, 2)
-        theta = fit.stan_variable("z").swapaxes(1, 2) * sd[:, None]
-        theta += mean[:, None] + design[:, 1:] @ effect
+        coefficients, sd = fit.stan_variable("group_mean")[:, None], fit.stan_variable("group_sd")
+        if problem.covariates:
+            coefficients = np.hstack([coefficients, fit.stan_variable("effect").swapaxes(1, 2)])
+        correlated = problem.priors.correlated
+        root = sd[..., None] * (
+            fit.stan_variable("correlation_root") if correlated else np.eye(sd.shape[1])
+        )
+        theta = problem.design @ coefficients + (root @ fit.stan_variable("z")).swapaxes(1, 2)
         method = fit.method_variables()
     stats = {name: method[stan][:, 0] for name, stan in _STATS.items()}
-    stats["diverging"] = stats["diverging"].astype(bool)
-    return {"mean": mean, "sd": sd, "effect": effect, "theta": theta.astype(np.float32), **stats}
+    draws = {"coefficients": coefficients, "covariance": root @ root.swapaxes(1, 2)}
+    return {
+        "theta": theta.astype(np.float32),
+        **draws,
+        **stats,
+        "diverging": stats["diverging"] > 0,
+    }
 
 
 def join_chains(chains: Sequence[Mapping[str, NDArray[Any]]], problem: Problem) -> Posterior:
-    def stacked(name: str) -> NDArray[Any]:
-        return np.stack([chain[name] for chain in chains])
-
-    return Posterior(
-        mean=stacked("mean"),
-        sd=stacked("sd"),
-        effect=stacked("effect"),
-        theta=stacked("theta"),
-        subjects=problem.likelihood.subjects,
-        parameters=problem.likelihood.model.names,
-        covariates=problem.covariates,
-        stats={name: stacked(name) for name in _STATS},
-    )
+    joined = {name: np.stack([chain[name] for chain in chains]) for name in chains[0]}
+    stats = {name: joined.pop(name) for name in _STATS}
+    return replace(Posterior.of(problem, **joined), stats=stats)

@@ -1,34 +1,32 @@
 """A fit's joint draws, in the one form that both methods write and all later steps read."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+import h5py
 import numpy as np
-import pandas as pd
-import xarray as xr
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
+from twostep.equations.model import Model
 from twostep.errors import InputError
 from twostep.files import FORMAT_VERSION, PathLike, whole
-from twostep.fitting.model import Model
+
+if TYPE_CHECKING:
+    from twostep.fitting.problem import Problem
 
 type Array = NDArray[np.float64]
 
 
-def design_matrix(covariates: pd.DataFrame, subjects: list[str]) -> Array:
-    """A row per subject: 1, then the centred covariates."""
-    columns = covariates.set_index("subject").loc[subjects].to_numpy(dtype=float)
-    return np.column_stack([np.ones(len(subjects)), columns])
-
-
 def to_natural(theta: Array, model: Model) -> Array:
-    """Bounded parameters, along the last axis, taken from the probit scale to their own."""
+    """Parameters, along the last axis, taken from the probit or log scale to their own."""
     natural = np.array(theta, dtype=float)
     for j, parameter in enumerate(model.free):
         if parameter.bounds:
             low, high = parameter.bounds
             natural[..., j] = low + (high - low) * ndtr(natural[..., j])
+        elif parameter.positive:
+            natural[..., j] = np.exp(natural[..., j])
     return natural
 
 
@@ -38,6 +36,8 @@ def from_natural(natural: Array, model: Model) -> Array:
         if parameter.bounds:
             low, high = parameter.bounds
             theta[..., j] = np.clip(ndtri((theta[..., j] - low) / (high - low)), -9, 9)
+        elif parameter.positive:
+            theta[..., j] = np.log(theta[..., j])
     return theta
 
 
@@ -52,7 +52,22 @@ class Posterior:
     subjects: list[str]
     parameters: list[str]
     covariates: list[str]
+    correlation: Array | None = None  # (chain, draw, parameter, parameter), if they are estimated
     stats: dict[str, NDArray[Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, problem: "Problem", theta: Any, coefficients: Array, covariance: Array) -> Self:
+        sd = np.sqrt(covariance.diagonal(axis1=2, axis2=3))
+        return cls(
+            *(coefficients[:, :, 0], sd, coefficients[:, :, 1:], theta),
+            *(problem.likelihood.subjects, problem.likelihood.model.names, problem.covariates),
+            covariance / sd[..., None] / sd[:, :, None] if problem.priors.correlated else None,
+        )
+
+    @property
+    def covariance(self) -> Array:
+        correlation = np.eye(len(self.parameters)) if self.correlation is None else self.correlation
+        return correlation * self.sd[..., None] * self.sd[:, :, None]
 
     @property
     def coefficients(self) -> Array:
@@ -70,6 +85,8 @@ class Posterior:
         return np.asarray(self.theta[self.positions(count)])
 
     def write(self, path: PathLike, **attributes: str) -> None:
+        import xarray as xr  # slow to import
+
         draws = ("chain", "draw")
         variables = {
             "group_mean": ((*draws, "parameter"), self.mean),
@@ -81,6 +98,9 @@ class Posterior:
         if self.covariates:
             variables["effect"] = ((*draws, "covariate", "parameter"), self.effect)
             labels["covariate"] = self.covariates
+        if self.correlation is not None:
+            variables["correlation"] = ((*draws, "parameter", "other_parameter"), self.correlation)
+            labels["other_parameter"] = self.parameters
         groups = {
             "/": xr.Dataset(attrs={"format_version": FORMAT_VERSION, **attributes}),
             "posterior": xr.Dataset(variables, index | labels),
@@ -91,19 +111,18 @@ class Posterior:
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
-        with xr.open_datatree(path, engine="h5netcdf") as tree:
-            if tree.attrs.get("format_version") != FORMAT_VERSION:
+        with h5py.File(path) as file:  # far quicker to import than xarray
+            if file.attrs.get("format_version") != FORMAT_VERSION:
                 raise InputError(f"{path} comes from a later twostep. Upgrade to open it.")
-            draws = tree["posterior"].to_dataset()
-            mean = draws["group_mean"].to_numpy()
-            has_effects = "effect" in draws
+            draws = file["posterior"]
+            mean, has_effects = draws["group_mean"][:], "effect" in draws
             return cls(
                 mean=mean,
-                sd=draws["group_sd"].to_numpy(),
-                effect=draws["effect"].to_numpy() if has_effects else mean[:, :, None][:, :, :0],
-                theta=draws["theta"].to_numpy(),
-                subjects=draws["subject"].to_numpy().tolist(),
-                parameters=draws["parameter"].to_numpy().tolist(),
-                covariates=draws["covariate"].to_numpy().tolist() if has_effects else [],
-                stats={str(k): v.to_numpy() for k, v in tree["sample_stats"].data_vars.items()},
+                sd=draws["group_sd"][:],
+                effect=draws["effect"][:] if has_effects else mean[:, :, None][:, :, :0],
+                theta=draws["theta"][:],
+                subjects=draws["subject"].asstr()[:].tolist(),
+                parameters=draws["parameter"].asstr()[:].tolist(),
+                covariates=draws["covariate"].asstr()[:].tolist() if has_effects else [],
+                correlation=draws["correlation"][:] if "correlation" in draws else None,
             )

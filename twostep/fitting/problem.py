@@ -1,34 +1,33 @@
 """What a fitter is given: a likelihood, the subjects' covariates and the priors."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
-from twostep.files import read_table
-from twostep.fitting.likelihood import Array, Likelihood, load
-from twostep.fitting.posterior import design_matrix
+from twostep.fitting.likelihood import Array, Likelihood
 from twostep.fitting.priors import Priors
+
+
+def design_matrix(covariates: pd.DataFrame, subjects: list[str]) -> Array:
+    """A row per subject: 1, then the centred covariates."""
+    columns = covariates.set_index("subject").loc[subjects].to_numpy(dtype=float)
+    return np.ascontiguousarray(np.column_stack([np.ones(len(subjects)), columns]))
 
 
 @dataclass(frozen=True)
 class Problem:
     likelihood: Likelihood
-    design: Array  # a row per subject: 1, then the covariates
+    design: Array
     covariates: list[str]
     priors: Priors
 
     @classmethod
-    def pose(cls, likelihood: Likelihood, covariates: pd.DataFrame, priors: str) -> Self:
-        return cls(
-            likelihood,
-            design_matrix(covariates, likelihood.subjects),
-            list(covariates.columns.drop("subject")),
-            Priors.preset(priors, likelihood.model),
-        )
+    def pose(cls, likelihood: Likelihood, covariates: pd.DataFrame, priors: Priors) -> Self:
+        design = design_matrix(covariates, likelihood.subjects)
+        return cls(likelihood, design, list(covariates.columns.drop("subject")), priors)
 
-    @classmethod
-    def of_job(cls, files: Any, params: Any) -> Self:
-        """From a job's named inputs, and its parameters `model`, `constants` and `priors`."""
-        likelihood = load(files, params.model, params.constants)
-        return cls.pose(likelihood, read_table(files.covariates), params.priors)
+    def without(self, subject: int) -> Self:
+        kept = np.delete(np.arange(len(self.design)), subject)
+        return replace(self, likelihood=self.likelihood.select(kept), design=self.design[kept])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from arviz_stats.base import array_stats
 
-from twostep.fitting.model import Model
+from twostep.equations.model import Model
 from twostep.fitting.posterior import Array, Posterior, to_natural
 
 INTERVAL = 0.95
@@ -40,6 +40,15 @@ def group_table(posterior: Posterior) -> pd.DataFrame:
         [(parameter, quantity) for quantity in quantities for parameter in posterior.parameters],
         columns=["parameter", "quantity"],
     )
+    return pd.concat([labels, describe(draws), convergence(draws)], axis=1)
+
+
+def correlation_table(posterior: Posterior) -> pd.DataFrame:
+    """Each pair of parameters once. It has no rows where they are taken to be independent."""
+    if posterior.correlation is None:
+        return pd.DataFrame(columns=["x", "y", *_DESCRIPTION, "mcse", "ess", "rhat"])
+    draws = posterior.correlation[:, :, *np.triu_indices(len(posterior.parameters), 1)]
+    labels = pd.DataFrame(combinations(posterior.parameters, 2), columns=["x", "y"])
     return pd.concat([labels, describe(draws), convergence(draws)], axis=1)
 
 

@@ -1,12 +1,12 @@
 """The models, their parameters and their constants, and how they were fitted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from twostep.analysis.verdicts import listed
-from twostep.fitting.model import Model, Parameter
+from twostep.equations.model import Model, Parameter
 from twostep.report import references, style
 from twostep.report.items import Item, Method, Table, Text
 from twostep.report.section import Section
@@ -89,12 +89,6 @@ def _parameters(models: list[Model], priors: str) -> pd.DataFrame:
     return table.assign(models=users).sort_values("parameter", kind="stable")
 
 
-def _used(results: Results, dataset: str, model: str, prefix: str | None) -> dict[str, float]:
-    """Stan gets all of a task's constants, whether or not the model has a use for them."""
-    given = results.diagnostics(dataset, model)["constants"] if prefix is not None else {}
-    return {name.removeprefix(prefix): x for name, x in given.items() if name.startswith(prefix)}
-
-
 def _constants(constants: Constants) -> pd.DataFrame:
     users: dict[tuple[str, Any], list[str]] = {}
     for (dataset, model), values in constants.items():
@@ -117,15 +111,10 @@ def _described(models: list[Model]) -> str:
     return f"The {'model was' if len(models) == 1 else 'models were'} {'; and '.join(groups)}."
 
 
-def model_definitions(
-    results: Results, section: Section, prefix: Callable[[Model], str | None]
-) -> Iterator[Item]:
+def model_definitions(results: Results, section: Section) -> Iterator[Item]:
     study = results.study
     models = list(study.models.values())
-    constants = {
-        fit: _used(results, *fit, prefix(study.models[fit[1]]))
-        for fit in study.fits(study.datasets)
-    }
+    constants = {fit: results.diagnostics(*fit)["constants"] for fit in study.fits(study.datasets)}
     frame = pd.DataFrame(_definition(results, model, constants) for model in models)
     shown = frame.drop(columns=["family", "fitted_to"])
     yield Table(section.tables[0], "Free and fixed parameters of each model", frame, shown=shown)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from twostep import layout, report
-from twostep.fitting.model import Model
+from twostep.equations.model import Model
 from twostep.layout import Comparison, Data, FitFile, Quality, Sample, Scores, recovery_runs
 from twostep.report.section import Section, files_of, fit_files
 from twostep.study.study import Study
@@ -40,14 +40,12 @@ def diagnostics(study: Study) -> Section:
     return Section(name, title, lambda: report.diagnostics.diagnostics, datasets, inputs, [name])
 
 
-def model_definitions(
-    study: Study, table: str = "models", prefix: Callable[[Model], str | None] = lambda model: ""
-) -> Section:
+def model_definitions(study: Study, table: str = "models") -> Section:
     """`prefix` starts the names of the constants that a model uses, and is None if it uses none."""
     return Section(
         "models",
         "The models",
-        lambda: partial(report.definitions.model_definitions, prefix=prefix),
+        lambda: report.definitions.model_definitions,
         [],
         fit_files(study.fits(study.datasets)),
         [table],

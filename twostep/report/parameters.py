@@ -12,8 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from twostep.analysis.verdicts import listed
+from twostep.equations.model import Parameter
 from twostep.fitting.grades import FAILED
-from twostep.fitting.model import Parameter
 from twostep.layout import FitFile, fit_folder
 from twostep.report import marks, style
 from twostep.report.cells import estimate, spread

@@ -71,8 +71,7 @@ def parameter_recovery(results: Results, section: Section) -> Iterator[Item]:
     datasets = count(study.settings.recovery.parameter_datasets, "data set")
     yield Method(
         f"For parameter recovery (Wilson & Collins, 2019), we simulated {datasets} of the study's "
-        "size from the fitted group distribution, and fitted the model again by importance "
-        "sampling.",
+        "size from the fitted group distribution, and fitted the model again.",
         [references.RECOVERY],
     )
 
@@ -135,7 +134,7 @@ def model_recovery(results: Results, section: Section) -> Iterator[Item]:
     )
     yield Method(
         f"For model recovery (Wilson & Collins, 2019), we simulated {datasets} from each of "
-        f"{listed(generating)}, fitted these models to each by importance sampling, and compared "
+        f"{listed(generating)}, fitted these models to each, and compared "
         "them.",
         [references.RECOVERY],
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from twostep.fitting.model import Model
+from twostep.equations.model import Model
 from twostep.layout import FitFile, fit_folder
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from twostep.fitting.model import Parameter
+from twostep.equations.model import Parameter
 from twostep.results import Results
 
 WIDTH = 7.0  # inches: a journal's two columns
@@ -83,7 +83,7 @@ def fit_label(results: Results, dataset: str, model: str) -> str:
 
 
 def scale_label(parameter: Parameter) -> str:
-    return f"{parameter.name} (probit)" if parameter.bounds else parameter.name
+    return f"{parameter.name} ({parameter.scale})" if parameter.scale else parameter.name
 
 
 def effect_labels(covariates: list[dict[str, Any]]) -> dict[str, str]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from twostep.equations.model import Model
 from twostep.errors import InputError
-from twostep.fitting.model import Model
 from twostep.study.file import as_written, line_of, study_node
 from twostep.study.schema import (
     Problem,
@@ -22,6 +22,7 @@ from twostep.study.task import Task
 from twostep.tasks.registry import TASKS
 
 SCHEMA = load_schema(Path(__file__).with_name("schema.yaml"))
+MODEL_SCHEMA = load_schema(Path(__file__).with_name("models.yaml"))
 
 
 class SettingsError(InputError):
@@ -60,17 +61,18 @@ def _task_of(config: dict[str, Any]) -> Task:
 def _schema_of(task: Task) -> Schema:
     parts = {
         "datasets": {"additionalProperties": task.reader.schema},
-        "define_models": {"additionalProperties": task.catalogue.schema},
+        "define_models": {"additionalProperties": joined(task.catalogue.schema, MODEL_SCHEMA)},
     }
     return joined(joined(SCHEMA, task.schema), {"properties": parts})
 
 
 def _naming_problems(config: dict[str, Any], task: Task, fitted: list[str]) -> Iterator[str]:
     known = list(task.catalogue.named)
+    sources = [keys.get("from") for keys in config["define_models"].values()]
     for name in config["define_models"]:
         if name.lower() in map(str.lower, known):
             yield f"define_models.{name}: that name is taken. Choose another."
-        elif name not in fitted:
+        elif name not in fitted + sources:
             yield f"define_models.{name}: it would not be fitted. Add it to `models`."
         known.append(name)
     for name in fitted:
@@ -83,24 +85,38 @@ def _naming_problems(config: dict[str, Any], task: Task, fitted: list[str]) -> I
 
 
 def _unfittable(model: Model, method: str) -> list[str]:
-    if not model.free:
-        return [f"define_models.{model.name}: every parameter is fixed. Leave at least one free."]
     return [
         f"method: NUTS cannot sample {parameter.name} of {model.name}, because the likelihood has "
-        f"steps in it. Use `method: importance`, or fix {parameter.name} under `define_models`."
+        f"steps in it. Use `method: mcmc`, or fix {parameter.name} under `define_models`."
         for parameter in model.free
         if method == "nuts" and not parameter.smooth
     ]
 
 
-def _models(config: dict[str, Any], task: Task) -> dict[str, Model]:
+def _inherit(definitions: dict[str, Any], task: Task) -> Iterator[str]:
+    """Give each definition the keys of the model that it starts `from`."""
+    known = dict(task.catalogue.named)
+    for name, own in definitions.items():
+        if (source := own.get("from")) and source not in known:
+            remedy = suggestion(source, list(known))
+            yield f"define_models.{name}.from: no model '{source}' stands before it. {remedy}"
+        for key, value in known.get(source, {}).items():
+            if key == "equations" or isinstance(value, dict):
+                added = own.get(key, type(value)())
+                own[key] = value + added if key == "equations" else value | added
+            elif key != "citation":
+                own.setdefault(key, value)
+        known.setdefault(name, own)
+
+
+def _models(config: dict[str, Any], task: Task, folder: Path) -> dict[str, Model]:
     lists = [entry.get("models", config["models"]) for entry in config["datasets"].values()]
     fitted = list(dict.fromkeys(name for names in lists for name in names))
     _refuse(_naming_problems(config, task, fitted))
     models, found = {}, []
     for name in fitted:
         try:
-            models[name] = task.catalogue.model(name, config["define_models"].get(name))
+            models[name] = task.model(name, config["define_models"].get(name), folder)
             found += _unfittable(models[name], config["method"])
         except InputError as error:
             found.append(f"define_models.{name}: {error}")
@@ -115,11 +131,14 @@ def load_study(config: dict[str, Any], file: Path | None = None) -> Study:
     config = typed(config, schema)
     if found := problems(config, schema):
         raise SettingsError(found)
+    _refuse(_inherit(config.get("define_models", {}), task))
     config = with_defaults(config, schema)
+    config.setdefault("correlated", config["priors"] != "paper")
+    folder = file.parent if file else Path.cwd()
     config.setdefault("models", list(task.catalogue.default))
-    models = _models(config, task)
+    models = _models(config, task, folder)
     config.setdefault("focal_model", task.catalogue.focal)
-    return Study(config, task, models, file.parent if file else Path.cwd())
+    return Study(config, task, models, folder)
 
 
 def read_study(config: dict[str, Any], files: Sequence[Path]) -> Study:

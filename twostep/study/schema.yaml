@@ -21,7 +21,8 @@ properties:
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties: {type: object}
   focal_model: {$ref: "#/$defs/name"}
-  method: {enum: [nuts, importance], default: importance}
+  method: {enum: [mcmc, nuts], default: mcmc}
+  correlated: {type: boolean}
   priors: {enum: [weak, paper], default: weak}
   nuts:
     type: object
@@ -33,14 +34,12 @@ properties:
       draws: {type: integer, minimum: 20, default: 1000}
       adapt_delta: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1, default: 0.8}
       max_treedepth: {type: integer, minimum: 3, default: 10}
-  importance:
+  mcmc:
     type: object
     default: {}
     additionalProperties: false
     properties:
-      ess: {type: integer, minimum: 200, maximum: 50000, default: 4000}
-      draws: {type: integer, minimum: 400, default: 2000}
-      blocks: {type: integer, minimum: 1}
+      ess: {type: integer, minimum: 20, maximum: 20000, default: 500}
   checks:
     type: object
     default: {}
@@ -65,7 +64,7 @@ properties:
       parameter_datasets: {type: integer, minimum: 1, default: 3}
       model_datasets: {type: integer, minimum: 1, default: 20}
       models: {$ref: "#/$defs/models", minItems: 2}
-      ess: {type: integer, minimum: 200, default: 1600}
+      ess: {type: integer, minimum: 20}
   datasets:
     type: object
     minProperties: 1

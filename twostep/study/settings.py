@@ -15,10 +15,8 @@ class Nuts:
 
 
 @dataclass(frozen=True)
-class Importance:
+class Mcmc:
     ess: int
-    draws: int
-    blocks: int | None = None
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class Analyses:
 class Recovery:
     parameter_datasets: int
     model_datasets: int
-    ess: int
+    ess: int | None = None
     models: Sequence[str] = ()
 
 
@@ -52,10 +50,12 @@ class Settings:
     method: str
     priors: str
     nuts: Nuts
-    importance: Importance
     checks: Checks
     analyses: Analyses
     recovery: Recovery
+    # Results of version 0.2.0 record neither of these.
+    mcmc: Mcmc = Mcmc(0)
+    correlated: bool = False
 
 
 def structured[T](kind: type[T], values: Mapping[str, Any]) -> T:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from twostep.data.locate import Entry
-from twostep.fitting.model import Model
+from twostep.equations.model import Model
 from twostep.study.settings import Settings, structured
 from twostep.study.task import Task
 

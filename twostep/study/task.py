@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from twostep.data.locate import Entry, Places
-from twostep.fitting.model import Model
+from twostep.equations.compose import Draft, compose
+from twostep.equations.model import Model
 from twostep.study.schema import Schema, with_defaults
 
 if TYPE_CHECKING:
@@ -22,11 +23,7 @@ class Catalogue:
     named: Mapping[str, dict[str, Any]]
     default: Sequence[str]
     focal: str
-    compose: Callable[[str, dict[str, Any]], Model]
-
-    def model(self, name: str, parts: dict[str, Any] | None = None) -> Model:
-        chosen = self.named[name] if parts is None else parts
-        return self.compose(name, with_defaults(chosen, self.schema))
+    draft: Callable[[Mapping[str, Any]], Draft]
 
 
 @dataclass(frozen=True)
@@ -64,5 +61,12 @@ class Task:
     schema: Schema  # the keys that it adds to a study file, other than the reader's
     problems: Callable[["Study"], list[str]]  # beyond the schemas; each starts with its key
     sections: Callable[["Study"], list["Section"]]
-    constants: Callable[[Entry], Any] = lambda entry: None  # what an entry sets for its models
+    constants: Callable[[Entry, list[Model]], Any] = lambda entry, models: None  # those it sets
     colour: Callable[[Entry], int | None] = lambda entry: None  # its place in the palette
+
+    def model(self, name: str, keys: dict[str, Any] | None = None, folder: Path = Path()) -> Model:
+        """A named model, or one from the keys of a definition, whose files lie in `folder`."""
+        keys = with_defaults(
+            self.catalogue.named[name] if keys is None else keys, self.catalogue.schema
+        )
+        return compose(name, self.name, keys, self.catalogue.draft, folder)

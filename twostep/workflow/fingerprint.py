@@ -40,7 +40,10 @@ def _read(file: Path) -> tuple[bytes, frozenset[Path]]:
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
             names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return ast.unparse(tree).encode(), frozenset(filter(None, map(_module_file, names)))
+    modules = set(filter(None, map(_module_file, names)))
+    if "fitting_job" in names:
+        modules.add(file.with_name("fitting_job.py"))
+    return ast.unparse(tree).encode(), frozenset(modules)
 
 
 def fingerprint(*files: Path) -> str:

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from twostep import layout
 from twostep.data.locate import Entry
+from twostep.equations.stan import program_text
 from twostep.layout import Comparison, Data, FigureFile, FitFile, Scores, fit_folder
 from twostep.report.section import Section, by_chapter, files_of, fit_files
 from twostep.study.study import Study, halves_of
@@ -47,6 +48,9 @@ class Plan:
         """A digest of a script, the library code that it runs, and any files that this reads."""
         return fingerprint(self.root / "scripts" / f"{script}.py", *data)
 
+    def stan_program(self, wildcards: Wildcards) -> str:
+        return program_text(self.study.models[wildcards.model], self.root / "stan/hierarchy.stan")
+
     def report_code(self, script: str) -> str:
         folders = (
             LIBRARY / "report",
@@ -84,8 +88,10 @@ class Plan:
         return {"session": self.study.sessions(whole)[split]}
 
     def definition(self, model: str) -> dict[str, Any]:
-        """A model as a job takes it. Its citation is left out, since that changes no number."""
-        return replace(self.study.models[model], citation="").to_dict()
+        """A model as a job takes it. Words that change no number are left out."""
+        whole = self.study.models[model]
+        parameters = tuple(replace(parameter, meaning="") for parameter in whole.parameters)
+        return replace(whole, citation="", parameters=parameters).to_dict()
 
     def model(self, wildcards: Wildcards) -> dict[str, Any]:
         return self.definition(wildcards.model)
@@ -94,7 +100,10 @@ class Plan:
         return lambda wildcards: {m: self.definition(m) for m in models_of(wildcards.dataset)}
 
     def constants(self, wildcards: Wildcards) -> Any:
-        return self.study.task.constants(self.study.entry(wildcards.dataset))
+        own = getattr(wildcards, "model", None)
+        models = [self.study.models[name] for name in self.study.models_of(wildcards.dataset)]
+        used = [model for model in models if own in (None, model.name)]
+        return self.study.task.constants(self.study.entry(wildcards.dataset), used)
 
     def fits(self, models_of: ModelsOf, *files: StrEnum) -> dict[str, PerJob[list[Path]]]:
         """Named inputs: each of these files, from the fit of each of a data set's models."""

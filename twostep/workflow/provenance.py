@@ -6,12 +6,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from cmdstanpy import cmdstan_version
-
 from twostep.files import FORMAT_VERSION
 
 PACKAGES = (
-    *("snakemake", "cmdstanpy", "numpy", "scipy", "pandas", "xarray"),
+    *("snakemake", "numba", "numpy", "scipy", "pandas", "xarray"),
     *("arviz", "statsmodels", "glmm", "matplotlib"),
 )
 
@@ -24,12 +22,18 @@ def _own_version() -> str:
     return metadata.version("twostep")
 
 
-def versions() -> dict[str, str]:
-    cmdstan = cmdstan_version()
+def _stan_versions() -> dict[str, str]:
+    from cmdstanpy import cmdstan_version  # slow to import, and only NUTS needs it
+
+    cmdstan = ".".join(map(str, cmdstan_version() or ["not found"]))
+    return {"cmdstan": cmdstan, "cmdstanpy": metadata.version("cmdstanpy")}
+
+
+def versions(method: str) -> dict[str, str]:
     return {
         "twostep": _own_version(),
         "python": platform.python_version(),
-        "cmdstan": ".".join(map(str, cmdstan)) if cmdstan else "not found",
+        **(_stan_versions() if method == "nuts" else {}),
         **{package: metadata.version(package) for package in PACKAGES},
     }
 
@@ -53,6 +57,6 @@ def study_record(
             for source, record in datasets.items()
         },
         "seeds": {"study": config["seed"], "fits": fit_seeds},
-        "versions": versions(),
+        "versions": versions(config["method"]),
         "files": files,
     }

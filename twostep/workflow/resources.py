@@ -12,12 +12,14 @@ from dataclasses import dataclass
 from twostep.errors import InputError
 from twostep.layout import Data
 from twostep.study.settings import Settings
+from twostep.study.study import source_of
 from twostep.workflow.plan import Plan, Wildcards
 
 # Requests are the measured use times these. Nodes differ more in speed than in memory.
 MEMORY_MARGIN, TIME_MARGIN = 1.5, 4
 # Python, and the two Snakemake processes that a cluster job runs under.
 BASE_MEGABYTES, BASE_SECONDS = 700, 60
+TRIALS_PER_THREAD = 100_000
 BYTES_PER_TRIAL = 12  # the shortest row of a table of trials
 
 
@@ -42,20 +44,22 @@ def compiling(size: Size, settings: Settings) -> Use:
     return Use(1900, 60)
 
 
-def _importance(size: Size, ess: int, draws: int) -> Use:
-    return Use(
-        megabytes=200 + size.subjects * (5e-5 * ess + 5e-5 * draws) + 6e-4 * size.trials,
-        seconds=size.trials * (6e-4 + 5e-7 * ess),
+def _kept_draws(size: Size, settings: Settings) -> float:
+    """Of all subjects together, at most."""
+    nuts, is_nuts = settings.nuts, settings.method == "nuts"
+    return size.subjects * (
+        nuts.chains * nuts.draws if is_nuts else max(3072, 6 * settings.mcmc.ess)
     )
 
 
 def fitting(size: Size, settings: Settings) -> Use:
-    return _importance(size, settings.importance.ess, settings.importance.draws)
+    megabytes = 300 + 6e-4 * size.trials + 7e-5 * _kept_draws(size, settings)
+    return Use(megabytes, 30 + size.trials * (1e-4 + 1e-6 * settings.mcmc.ess))
 
 
 def recovering_models(size: Size, settings: Settings) -> Use:
     """It fits every model to a data set from every model."""
-    one = _importance(size, settings.recovery.ess, settings.recovery.ess // 2)
+    one = fitting(size, settings)
     return Use(one.megabytes, one.seconds * size.recovered_models**2)
 
 
@@ -66,19 +70,17 @@ def sampling_chain(size: Size, settings: Settings) -> Use:
 
 
 def reading_draws(size: Size, settings: Settings) -> Use:
-    nuts, table = settings.nuts, one_pass(size, settings)
-    draws = nuts.chains * nuts.draws if settings.method == "nuts" else settings.importance.draws
-    kept = size.subjects * draws
-    return Use(table.megabytes + 1.3e-4 * kept, table.seconds + 2e-5 * kept)
+    table, kept = one_pass(size, settings), _kept_draws(size, settings)
+    return Use(table.megabytes + 5e-5 * kept, table.seconds + 2e-5 * kept)
 
 
 def scoring(size: Size, settings: Settings) -> Use:
-    seconds = size.trials * (4e-4 + 1.5e-7 * settings.checks.loo_draws)
+    seconds = size.trials * (3e-5 + 2e-8 * settings.checks.loo_draws)
     return Use(reading_draws(size, settings).megabytes, seconds)
 
 
 def simulating(size: Size, settings: Settings) -> Use:
-    seconds = 4e-6 * size.trials * settings.checks.simulations
+    seconds = 3e-7 * size.trials * settings.checks.simulations
     return Use(300 + reading_draws(size, settings).megabytes, seconds)
 
 
@@ -98,6 +100,12 @@ def _size(plan: Plan, dataset: str) -> Size:
         return Size()
     record = json.loads(file.read_bytes())
     return Size(record["subjects"], record["trials"], len(plan.study.recovered_models(dataset)))
+
+
+def fit_threads(plan: Plan, dataset: str) -> int:
+    """A small fit takes one core, since a study's fits run side by side. None changes a draw."""
+    size = _size(plan, dataset).trials or _size_before_reading(plan, source_of(dataset)).trials
+    return min(16, 2 * int(size // TRIALS_PER_THREAD)) or 1
 
 
 def _doubled(first: float, attempt: int) -> int:

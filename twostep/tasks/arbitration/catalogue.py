@@ -1,53 +1,53 @@
-"""The factors of the arbitration models, and the named models that are made of them."""
+"""Which parts an arbitration model's keys stand for, and the named models."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from twostep.equations.compose import Draft, change
+from twostep.equations.model import Model
+from twostep.equations.parts import Part, built_in
 from twostep.errors import InputError
-from twostep.fitting.model import Model, Parameter, fix
-from twostep.study.schema import load_schema, with_defaults
 
-MODEL_SCHEMA = Path(__file__).parent / "schemas/model.yaml"
+_part = partial(built_in, Path(__file__).with_name("parts"))
 
 
-@dataclass(frozen=True)
-class Entry:
-    meaning: str
-    bounds: tuple[float, float]  # the authors'
+class Setting(NamedTuple):
     start: float  # of the authors' search
-    limits: tuple[float, float]  # within which the equations hold, for a user's own bounds
+    lowest: float  # the equations hold between these two, so a user's own bounds must too
+    highest: float
 
 
-# In the order of the vector `p` in stan/arbitration. The starting weight follows.
 PARAMETERS = {
-    "omega": Entry("threshold of a zero state prediction error", (0.3, 0.75), 0.5, (0, 1)),
-    "eta": Entry("learning rate of the absolute reward error", (0.05, 0.5), 0.2, (0, 1)),
-    "a_beta": Entry("amplitude of the rate from MB to MF", (1, 10), 3, (0.25, 100)),
-    "a_alpha": Entry("amplitude of the rate from MF to MB", (1, 10), 3, (0.05, 100)),
-    "tau": Entry("inverse temperature", (0.1, 0.4), 0.2, (0, 3)),
-    "lambda": Entry("learning rate of both learners", (0.05, 0.15), 0.1, (0, 1)),
-    "c_alpha": Entry("effect of complexity on the rate from MF to MB", (1, 12), 3, (0, 20)),
-    "c_beta": Entry("effect of complexity on the rate from MB to MF", (1, 12), 3, (0, 20)),
+    "omega": Setting(0.5, 0, 1),
+    "eta": Setting(0.2, 0, 1),
+    "a_beta": Setting(3, 0.25, 100),
+    "a_alpha": Setting(3, 0.05, 100),
+    "tau": Setting(0.2, 0, 3),
+    "lambda": Setting(0.1, 0, 1),
+    "c_alpha": Setting(3, 0, 20),
+    "c_beta": Setting(3, 0, 20),
 }
-STARTING_WEIGHT = {"arbitration": 0.7, "model_based": 0.99, "model_free": 0.01}
+FIXED_WEIGHT = {"model_based": 0.99, "model_free": 0.01}
 
-# Each in the order of its option's codes in Stan.
+# For each value of a key: the equation that it changes, and its description.
 MODEL_FREE = {
-    "single": "one model-free table",
-    "by_goal": "a model-free table per goal",
-    "by_goal_reliability": "a model-free table and reliability per goal",
+    "single": ("table = 1", "one model-free table"),
+    "by_goal": ("", "a model-free table per goal"),
+    "by_goal_reliability": ("tracker = goal", "a model-free table and reliability per goal"),
 }
+TRAINING = {"last_trial": "", "all": "mf_rate = training_rate_mf if training else lambda_"}
 MODULATION = {
-    "none": "",
-    "scale": "scales",
-    "amplitude": "raises the amplitude of",
-    "steepness": "steepens",
+    "scale": ("amplitude_{rate} = {c} / 2", "scales"),
+    "amplitude": ("amplitude_{rate} = 1 + c_{rate} * {c} / {rates}", "raises the amplitude of"),
+    "steepness": ("steepness_{rate} = 1 + c_{rate} * ({c} - 1)", "steepens"),
 }
 TEMPERATURE = {
-    "explorative": "noisier choice under complexity",
-    "constant": "constant temperature",
-    "exploitative": "sharper choice under complexity",
+    "explorative": ("", "noisier choice under complexity"),
+    "constant": ("sharpness = tau", "constant temperature"),
+    "exploitative": ("sharpness = complexity * tau", "sharper choice under complexity"),
 }
 _RATES = {"alpha": "the rate from MF to MB", "beta": "the rate from MB to MF", "both": "both rates"}
 
@@ -68,92 +68,62 @@ FOCAL_MODEL = "arbitration"
 
 
 def is_arbitrated(model: Model) -> bool:
-    return bool(model.options[0])
+    return "Omega" in Part.of(model).meanings
 
 
 def is_replication(model: Model) -> bool:
-    return bool(model.options[7])
+    return "late_error" in Part.of(model).meanings
 
 
-def _refuse_idle(parts: dict[str, Any], modulation: str) -> None:
-    """A switch that would change nothing is a misunderstanding."""
-    if parts["control"] != "arbitration":
-        if modulation != "none":
-            raise InputError("a fixed weight has no rates to modulate. Remove `modulation`.")
-        if parts["model_free"] == "by_goal_reliability":
-            raise InputError("a fixed weight uses no reliability. Use `model_free: by_goal`.")
-    if modulation == "none" and (idle := [key for key in ("modulated", "sign") if key in parts]):
-        raise InputError(f"no rate is modulated. Remove `{idle[0]}`, or choose a `modulation`.")
+def _line(text: str, words: str = "") -> tuple[Part, str]:
+    return Part.parse(text, "the study file"), words
 
 
-def _parameters(names: list[str], own_bounds: dict[str, list[float]]) -> tuple[Parameter, ...]:
-    for name, (low, high) in own_bounds.items():
-        if name not in names:
-            raise InputError(f"it has no parameter '{name}'. Bound one of: {', '.join(names)}.")
-        lowest, highest = PARAMETERS[name].limits
+def _modulation(keys: Mapping[str, Any]) -> tuple[Part, str]:
+    """A switch that would change nothing is refused, as it shows a misunderstanding."""
+    arbitrated = keys["control"] == "arbitration"
+    form = keys.get("modulation", "scale" if arbitrated else "none")
+    if not arbitrated and form != "none":
+        raise InputError("a fixed weight has no rates to modulate. Remove `modulation`.")
+    if not arbitrated and keys["model_free"] == "by_goal_reliability":
+        raise InputError("a fixed weight uses no reliability. Use `model_free: by_goal`.")
+    if form == "none":
+        if idle := [key for key in ("modulated", "sign") if key in keys]:
+            raise InputError(f"no rate is modulated. Remove `{idle[0]}`, or choose a `modulation`.")
+        return _line("")
+    modulated, swapped = keys.get("modulated", "alpha"), keys.get("sign") == "swapped"
+    rates = [rate for rate in ("alpha", "beta") if modulated in (rate, "both")]
+    equation, verb = MODULATION[form]
+    level, cause = ("(3 - complexity)", "simplicity") if swapped else ("complexity", "complexity")
+    lines = (equation.format(rate=rate, c=level, rates=len(rates)) for rate in rates)
+    return _line("\n".join(lines), f"{cause} {verb} {_RATES[modulated]}")
+
+
+def draft(keys: Mapping[str, Any]) -> Draft:
+    """From the keys of the task's model schema, with their defaults filled in."""
+    weight = FIXED_WEIGHT.get(keys["control"])
+    # In the authors' code, goal-specific tables lose all but the last training trial.
+    training = keys.get("training", "all" if keys["model_free"] == "single" else "last_trial")
+    offered = [
+        (not weight, _part("arbitrator"), "arbitration by reliability"),
+        (weight, *_line(f"starting_weight = {weight}", f"MB weight {weight}")),
+        (True, *_line(*MODEL_FREE[keys["model_free"]])),
+        (True, *_modulation(keys)),
+        (True, *_line(*TEMPERATURE[keys["temperature"]])),
+        (True, *_line(TRAINING[training])),
+        ("training" in keys, Part(), f"model-free training: {training.replace('_', ' ')}"),
+        (keys["mode"] == "replication", _part("replication"), "replication mode"),
+    ]
+    family = "fixed weight" if weight else "arbitration"
+    drafted = Draft.of(_part("task") | _part("learners"), family, offered, list(PARAMETERS))
+    for name, (low, high) in keys["bounds"].items():
+        part = change(drafted.part, name, "bounds", bounds=(low, high))
+        _, lowest, highest = PARAMETERS[name]
         if not lowest <= low < high <= highest:
             raise InputError(
                 f"the bounds of {name} are {low} and {high}. Give a lower and then a higher one, "
                 f"from {lowest} to {highest}."
             )
-    parameters = []
-    for slot, (name, entry) in enumerate(PARAMETERS.items(), start=1):
-        low, high = own_bounds.get(name, entry.bounds)
-        # A Normal(0, 1) mean on the probit scale is uniform between the bounds.
-        parameter = Parameter(name, entry.meaning, slot, 1, 1, (low, high), smooth=name != "omega")
-        parameters += [parameter] if name in names else []
-    return tuple(parameters)
-
-
-def compose(name: str, parts: dict[str, Any]) -> Model:
-    """A model from the parts of schemas/model.yaml, defaults filled in."""
-    control, replication = parts["control"], parts["mode"] == "replication"
-    arbitrated = control == "arbitration"
-    modulation = parts.get("modulation", "scale" if arbitrated else "none")
-    _refuse_idle(parts, modulation)
-    modulated, swapped = parts.get("modulated", "alpha"), parts.get("sign") == "swapped"
-    rates = [r for r in ("alpha", "beta") if modulation != "none" and modulated in (r, "both")]
-
-    # In the authors' code, goal-specific tables lose all but the last training trial.
-    training = parts.get("training", "all" if parts["model_free"] == "single" else "last_trial")
-
-    names = ["tau", "lambda"]
-    names += ["omega", "eta", "a_beta", "a_alpha"] if arbitrated else []
-    names += [f"c_{rate}" for rate in rates if modulation != "scale"]
-    cause = "simplicity" if swapped else "complexity"
-    features = [
-        "arbitration by reliability" if arbitrated else f"MB weight {STARTING_WEIGHT[control]}",
-        MODEL_FREE[parts["model_free"]],
-        *([f"{cause} {MODULATION[modulation]} {_RATES[modulated]}"] if rates else []),
-        TEMPERATURE[parts["temperature"]],
-        *([f"model-free training: {training.replace('_', ' ')}"] if "training" in parts else []),
-        *(["replication mode"] if replication else []),
-        *(f"{key} from {low:g} to {high:g}" for key, (low, high) in parts["bounds"].items()),
-        *(f"{key} = {value:g}" for key, value in parts["fixed"].items()),
-    ]
-    model = Model(
-        name=name,
-        task="arbitration",
-        family="arbitration" if arbitrated else "fixed weight",
-        description=", ".join(features),
-        citation=parts["citation"],
-        parameters=_parameters(names, parts["bounds"]),
-        slots=(*(float(entry.start) for entry in PARAMETERS.values()), STARTING_WEIGHT[control]),
-        options=(
-            int(arbitrated),
-            list(MODEL_FREE).index(parts["model_free"]) + 1,
-            list(MODULATION).index(modulation),
-            int("alpha" in rates),
-            int("beta" in rates),
-            int(swapped),
-            list(TEMPERATURE).index(parts["temperature"]) + 1,
-            int(replication),
-            int(training == "all"),
-        ),
-    )
-    return fix(model, parts["fixed"])
-
-
-def define(name: str, **changes: Any) -> Model:
-    """A named model, with any of its parts changed."""
-    return compose(name, with_defaults(NAMED[name] | changes, load_schema(MODEL_SCHEMA)))
+        features = [*drafted.features, f"{name} from {low:g} to {high:g}"]
+        drafted = replace(drafted, part=part, features=features)
+    return drafted

@@ -59,11 +59,11 @@ ARBITRATION = Task(
         simulation=_simulation,
     ),
     catalogue=Catalogue(
-        load_schema(catalogue.MODEL_SCHEMA),
+        load_schema(FOLDER / "schemas/model.yaml"),
         catalogue.NAMED,
         catalogue.DEFAULT_MODELS,
         catalogue.FOCAL_MODEL,
-        catalogue.compose,
+        catalogue.draft,
     ),
     schema={},
     problems=_problems,

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from twostep.fitting.likelihood import Likelihood
-from twostep.tasks.arbitration import catalogue, encoding, task
+from twostep.equations.model import Model
+from twostep.tasks.arbitration import encoding, task
 from twostep.tasks.arbitration.matfile import write_sessions
 from twostep.tasks.arbitration.reader import join_sessions
+from twostep.tasks.likelihoods import bind
 
 # Takes the trials and the state that each is in; gives each trial's action.
 type Policy = Callable[[pd.DataFrame, task.Codes], task.Codes]
@@ -50,7 +51,8 @@ def play(schedule: pd.DataFrame, policy: Policy, rng: np.random.Generator) -> pd
     for choice, arrival in (("choice1", "state"), ("choice2", "final_state")):
         trials[choice] = policy(schedule, state)
         usual = rng.random(len(trials)) < schedule["transition_probability"]
-        trials[arrival] = state = np.where(usual, *task.successors(state, trials[choice]).T)
+        likely, unlikely = task.successors(state, trials[choice]).T
+        trials[arrival] = state = np.where(usual, likely, unlikely)
     paid = rng.random(len(trials)) < task.PAYOUT_PROBABILITY
     return trials.assign(reward=paid * task.token_value(trials, state))
 
@@ -64,16 +66,16 @@ def _timed(session: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     return session.assign(**dict(zip(encoding.TIMES, times.T, strict=True)))
 
 
-def write_subjects(folder: Path, executable: Path, subjects: int, sessions: int, seed: int) -> None:
+def write_subjects(folder: Path, model: Model, subjects: int, sessions: int, seed: int) -> None:
     """Agents of the arbitration model, after training trials of random choice."""
-    rng, model = np.random.default_rng(seed), catalogue.define("arbitration")
+    rng = np.random.default_rng(seed)
     planned = []
     for number in range(1, subjects + 1):
         schedules = [training_schedule(), *(session_schedule(rng) for _ in range(sessions))]
         played = [play(schedule, random_policy(rng), rng) for schedule in schedules]
         planned.append(join_sessions(f"sbj{number:02}", played[:1], played[1:]))
     theta = rng.normal(encoding.starting_point(model), GROUP_SD, (subjects, len(model.free)))
-    likelihood = Likelihood(executable, model, pd.concat(planned), {"timeouts": "choices"})
+    likelihood = bind(model, pd.concat(planned), {"timeouts": "choices"})
     trials = likelihood.simulate_trials(theta, int(rng.integers(2**31)))
     folder.mkdir(parents=True, exist_ok=True)
     for (subject, training), rows in trials.groupby(["subject", "training"]):

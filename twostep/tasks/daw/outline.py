@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from twostep.fitting.model import Model
+from twostep.equations.model import Model
 from twostep.layout import Comparison, Data, FitFile, Scores
 from twostep.report import outline
 from twostep.report.outline import focal_files, may_have
@@ -11,7 +11,7 @@ from twostep.report.section import Section, files_of, fit_files
 from twostep.study.study import Study, halves_of
 from twostep.tasks.daw import layout, report
 from twostep.tasks.daw.layout import BONUS_RATIO, STAY_REGRESSION, STAY_SUBJECTS, StayCheck
-from twostep.tasks.daw.models.catalogue import BONUSES
+from twostep.tasks.daw.models.catalogue import BONUSES, KALMAN_LEARNER
 from twostep.tasks.daw.settings import role, settings_of
 
 FIRST_STAGE = ("beta_mb", "beta_mf", "beta_c", "phi", "w", "beta_1", "p")
@@ -20,7 +20,7 @@ PAPER_Q_LEARNERS = ("M3", "M5", "M7", "M9")
 
 
 def _is_kalman(model: Model) -> bool:
-    return bool(model.options[0])
+    return model.family == KALMAN_LEARNER
 
 
 def q_learners(study: Study, dataset: str) -> list[str]:
@@ -32,7 +32,7 @@ def _has_ratio(model: Model) -> bool:
 
 
 def _has_bandit_phi(model: Model) -> bool:
-    return any(p.name == "phi" and BONUSES["bandit"].label in p.effects for p in model.free)
+    return any(p.name == "phi" and BONUSES["bandit"] in p.effects for p in model.free)
 
 
 def _behaviour(study: Study, main: list[str], full: list[str]) -> Iterator[Section]:
@@ -145,7 +145,7 @@ def sections(study: Study) -> list[Section]:
         Section("data", "The task", lambda: report.task.task, sources, inputs, [], ["figure1"]),
         outline.diagnostics(study),
         *_behaviour(study, main, full),
-        outline.model_definitions(study, "table1", lambda m: "kalman_" if _is_kalman(m) else None),
+        outline.model_definitions(study, "table1"),
         *_comparison(study, main, full),
         outline.random_effects(study, main),
         outline.group_parameters(study, main, "table5", "figure5", FIRST_STAGE),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from twostep.analysis.verdicts import listed
-from twostep.fitting.model import Model
+from twostep.equations.model import Model
 from twostep.layout import FitFile, fit_folder
 from twostep.report.cells import number
 from twostep.report.items import Item, Table, Text, Verdict

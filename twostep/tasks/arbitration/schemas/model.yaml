@@ -14,8 +14,3 @@ properties:
     type: object
     additionalProperties: {type: array, items: {type: number}, minItems: 2, maxItems: 2}
     default: {}
-  fixed:
-    type: object
-    additionalProperties: {type: number}
-    default: {}
-  citation: {type: string, default: ""}

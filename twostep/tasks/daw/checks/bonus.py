@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from twostep.fitting.model import Model
+from twostep.equations.model import Model
 
 
 def bonus_ratio(model: Model, subjects: pd.DataFrame, trialwise: pd.DataFrame) -> pd.DataFrame:

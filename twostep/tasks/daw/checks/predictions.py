@@ -39,8 +39,8 @@ def predict(likelihood: Likelihood, theta: np.ndarray, seed: int) -> Iterator[Bl
 
         second = part.replay(draws, ["p_choice1"])["p_choice1"]
         drawn = 1 + (rng.random(second.shape) < second).astype(np.int8)
-        played = part.simulate(draws, int(rng.integers(2**31)), ["choice1", "option", "reward"])
-        own = sequence.history(played["choice1"], 1 + (played["option"] > 2), played["reward"])
+        played = part.simulate(draws, int(rng.integers(2**31)), ["choice1", "state", "reward"])
+        own = sequence.history(played["choice1"], played["state"], played["reward"])
         kinds = Prediction(observed, drawn), Prediction(own, own.choice)
         yield Block(sequence, observed, dict(zip(KINDS, kinds, strict=True)))
 

@@ -1,68 +1,40 @@
-"""The parts of the two-step models, and the named models that are made of them."""
+"""Which parts a two-step model's keys stand for, and the named models."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+from twostep.equations.compose import Draft
+from twostep.equations.parts import Part, built_in
 from twostep.errors import InputError
-from twostep.fitting.model import Model, Parameter, fix
 
-# The order of the vector `p` in stan/two_step. The bonuses' weights follow, in the model's order.
-SLOTS = (
-    *("alpha_1", "alpha_2", "alpha_3", "lambda", "alpha_h"),
-    *("beta_mb", "beta_mf", "beta_c", "beta_2", "w", "beta_1"),
-)
-ELIGIBILITY = ("alpha_2", "lambda", "alpha_1_lambda")
+_part = partial(built_in, Path(__file__).with_name("parts"))
 
-
-def _rate(name: str, meaning: str) -> Parameter:
-    return Parameter(name, meaning, SLOTS.index(name) + 1, 1.5, 1.5, bounds=(0, 1))
-
-
-def _weight(
-    name: str, meaning: str, mean_scale: float, sd_scale: float, *effects: str
-) -> Parameter:
-    slot = SLOTS.index("beta_c" if name == "p" else name) + 1
-    return Parameter(name, meaning, slot, mean_scale, sd_scale, effects=effects)
-
-
-PARAMETERS = {
-    parameter.name: parameter
-    for parameter in (
-        _rate("alpha_1", "first-stage learning rate"),
-        _rate("alpha_2", "second-stage learning rate"),
-        _rate("alpha_3", "retention of unchosen values"),
-        _rate("lambda", "eligibility trace"),
-        _rate("alpha_h", "learning rate of the choice trace"),
-        _rate("w", "model-based share of first-stage value"),
-        _weight("beta_1", "first-stage inverse temperature", 15, 6, "planning", "habit"),
-        _weight("beta_mb", "model-based weight", 15, 10, "planning"),
-        _weight("beta_mf", "model-free weight", 5, 5, "habit"),
-        _weight("beta_c", "perseveration", 3, 2, "perseveration"),
-        _weight("p", "perseveration, in units of value", 0.5, 0.5, "perseveration"),
-        _weight("beta_2", "second-stage inverse temperature", 15, 6, "second stage"),
-    )
-}
-
-
-@dataclass(frozen=True)
-class Bonus:
-    label: str
-    scale: float  # of the weak prior, on both the mean and the SD of its weight
-    weight: str | None = None  # exploration bonuses take the names of EXPLORATION_WEIGHTS in turn
-
-
-# In the order of the kinds of state_bonus() in stan/two_step/history.stan.
+Q_LEARNER, KALMAN_LEARNER = "Q-learner", "Kalman learner"
 BONUSES = {
-    "sigma": Bonus("sigma bonus", 20),
-    "bandit": Bonus("bandit bonus", 0.5),
-    "trial": Bonus("trial bonus", 0.1),
-    "last_state": Bonus("last-state bias", 1.5, "beta_state"),
+    "sigma": "sigma bonus",
+    "bandit": "bandit bonus",
+    "trial": "trial bonus",
+    "last_state": "last-state bias",
 }
-EXPLORATION_WEIGHTS = ("phi", "rho", "psi")
+SWITCHES = {
+    "valence": "rates for gains and losses",
+    "lapse": "lapses",
+    "key_stickiness": "key stickiness",
+    "side_bias": "side bias",
+}
+_EXPLORATION_WEIGHTS = ("phi", "rho", "psi")
+_BONUS_COLUMNS = ("bonus", "second_bonus", "third_bonus", "fourth_bonus")
+_ORDER = (
+    *("alpha_1", "alpha_2", "alpha_2_gain", "alpha_2_loss", "alpha_3", "lambda", "alpha_h", "w"),
+    *("beta_1", "beta_mb", "beta_mf", "beta_c", "p", "pi", "beta_2"),
+)
 
 _PAPER = {"citation": "Brands, Mathar & Peters"}
 _KALMAN = {**_PAPER, "learner": "kalman"}
 _TRACE = {"perseveration": "trace"}
+_DAW = {"eligibility": "alpha_1_lambda", "weights": "mixture"}
 NAMED: dict[str, dict[str, Any]] = {
     "M1": _KALMAN,
     "M2": {**_KALMAN, "bonuses": ["sigma"]},
@@ -79,104 +51,70 @@ NAMED: dict[str, dict[str, Any]] = {
     "M5_state": {"bonuses": ["bandit", "last_state"]},
     "pure_mb": {"fixed": {"beta_mf": 0}},
     "pure_mf": {"fixed": {"beta_mb": 0}},
-    "daw2011": {
+    "daw2011": {**_DAW, "forgetting": False, "citation": "Daw et al. 2011"},
+    "daw2011_forgetting": _DAW,
+    "hbayesdm_par7": {
+        "weights": "hbayesdm",
         "forgetting": False,
-        "eligibility": "alpha_1_lambda",
-        "weights": "mixture",
-        "citation": "Daw et al. 2011",
+        "start_value": 0,
+        "citation": "Ahn, Haines & Zhang 2017",
     },
 }
 DEFAULT_MODELS = [f"M{number}" for number in range(1, 10)]
 FOCAL_MODEL = "M5"
 
 
-def _bonus_weights(bonuses: list[str]) -> list[Parameter]:
-    names = iter(EXPLORATION_WEIGHTS)
-    return [
-        Parameter(
-            b.weight or next(names),
-            f"weight of the {b.label}",
-            slot,
-            b.scale,
-            b.scale,
-            effects=(b.label,),
-        )
-        for slot, b in enumerate((BONUSES[name] for name in bonuses), start=len(SLOTS) + 1)
-    ]
+def _eligibility(keys: Mapping[str, Any]) -> str:
+    usual = "lambda" if keys["learner"] == "kalman" else "alpha_2"
+    return str(keys.get("eligibility", usual))
 
 
-def _inert(parts: dict[str, Any], eligibility: str) -> set[str]:
-    """Parameters that no choice depends on, given those that are fixed."""
-    fixed, kalman, inert = parts["fixed"], parts["learner"] == "kalman", set()
-    zero = {name for name, value in fixed.items() if value == 0}
-    no_options = "alpha_2" in zero  # their values then stay at 0.5
-    no_eligibility = {"alpha_2": no_options, "lambda": "lambda" in zero}.get(
-        eligibility, "alpha_1" in zero or "lambda" in zero
-    )
-    no_habit = no_eligibility and (no_options or "alpha_1" in zero)
-    if no_options:
-        inert |= {"beta_mb", "beta_2"}
-    if no_habit:
-        inert.add("beta_mf")
-    if no_habit or zero & {"beta_mf", "beta_1"} or fixed.get("w") == 1:
-        inert |= {"alpha_1", "lambda"} | ({"alpha_3"} if kalman or no_options else set())
-    if zero & {"beta_c", "p", "beta_1"}:
-        inert.add("alpha_h")
-    if zero & {"alpha_h", "beta_1"}:
-        inert |= {"beta_c", "p"}
-    if "beta_1" in zero:
-        inert.add("w")
-    return inert - set(fixed)
-
-
-def compose(name: str, parts: dict[str, Any]) -> Model:
-    """A model from the parts of schemas/model.yaml, defaults filled in."""
-    kalman, mixture = parts["learner"] == "kalman", parts["weights"] == "mixture"
-    perseveration = parts["perseveration"]
-    usual = "lambda" if kalman else "alpha_2"
-    eligibility = parts.get("eligibility", usual)
-    bonuses = [bonus for bonus in BONUSES if bonus in parts["bonuses"]]
-    if kalman and eligibility == "alpha_2":
+def _refuse_senseless(keys: Mapping[str, Any]) -> None:
+    kalman, hbayesdm = keys["learner"] == "kalman", keys["weights"] == "hbayesdm"
+    if kalman and _eligibility(keys) == "alpha_2":
         raise InputError("the Kalman learner has no alpha_2. Use `eligibility: lambda`.")
-    if "sigma" in bonuses and not kalman:
+    if kalman and (keys["valence"] or hbayesdm):
+        raise InputError("the Kalman learner has no alpha_2, which this needs. Use `learner: q`.")
+    if "sigma" in keys["bonuses"] and not kalman:
         raise InputError("the sigma bonus is the Kalman learner's SD. Add `learner: kalman`.")
+    if hbayesdm and "eligibility" in keys:
+        raise InputError("hBayesDM's model has its own eligibility. Remove `eligibility`.")
 
-    present = {
-        "alpha_2": not kalman,
-        "alpha_3": parts["forgetting"],
-        "lambda": eligibility != "alpha_2",
-        "alpha_h": perseveration == "trace",
-        **dict.fromkeys(("w", "beta_1"), mixture),
-        **dict.fromkeys(("beta_mb", "beta_mf"), not mixture),
-        "beta_c": perseveration != "none" and not mixture,
-        "p": perseveration != "none" and mixture,
-        **dict.fromkeys(_inert(parts, eligibility), False),
-    }
-    parameters = [entry for key, entry in PARAMETERS.items() if present.get(key, True)]
-    family = "Kalman learner" if kalman else "Q-learner"
-    features = [
-        family,
-        *([] if parts["forgetting"] else ["no forgetting"]),
-        *({"trace": ["choice trace"], "none": ["no perseveration"]}.get(perseveration, [])),
-        *([] if eligibility == usual else [f"eligibility {eligibility.replace('_l', ' × l')}"]),
-        *(["mixture weight"] if mixture else []),
-        *(BONUSES[bonus].label for bonus in bonuses),
-        *(f"{key} = {value:g}" for key, value in parts["fixed"].items()),
+
+def _bonuses(chosen: list[str]) -> list[tuple[Part, str]]:
+    """Each gets its place among the weights and the columns, however the study lists them."""
+    parts = []
+    for place, bonus in enumerate(bonus for bonus in BONUSES if bonus in chosen):
+        columns = [f"record('{_BONUS_COLUMNS[place]}{a}', {bonus}_bonus({a}))" for a in (1, 2)]
+        names = dict(zip(["phi"], _EXPLORATION_WEIGHTS[place:], strict=False))
+        shown = Part.parse(f"def show(): {'; '.join(columns)}", "the records")
+        parts += [(_part(bonus).renamed(**names), BONUSES[bonus]), (shown, "")]
+    return parts
+
+
+def draft(keys: Mapping[str, Any]) -> Draft:
+    """From the keys of the task's model schema, with their defaults filled in."""
+    _refuse_senseless(keys)
+
+    def line(text: str) -> Part:
+        return Part.parse(text, "the study file")
+
+    kalman, weights, start = keys["learner"] == "kalman", keys["weights"], keys["start_value"]
+    family, eligibility = KALMAN_LEARNER if kalman else Q_LEARNER, _eligibility(keys)
+    is_usual = eligibility == _eligibility({"learner": keys["learner"]})
+    offered = [
+        (kalman, _part("kalman"), ""),
+        (not keys["forgetting"], line("alpha_3 = 1"), "no forgetting"),
+        (keys["perseveration"] == "trace", _part("trace"), "choice trace"),
+        (eligibility != "alpha_2" or weights == "hbayesdm", _part("eligibility"), ""),
+        (eligibility == "alpha_1_lambda", line("e = alpha_1 * lambda_"), ""),
+        (not is_usual, Part(), f"eligibility {eligibility.replace('_l', ' × l')}"),
+        (weights != "separate", _part("mixture"), "mixture weight"),
+        (weights == "hbayesdm", _part("hbayesdm"), "as in hBayesDM"),
+        (keys["perseveration"] == "none", line("beta_c = 0"), "no perseveration"),
+        *((True, *bonus) for bonus in _bonuses(keys["bonuses"])),
+        *((keys[key], _part(key), words) for key, words in SWITCHES.items()),
+        (start != 0.5, line(f"start_value = {start}"), f"values start at {start:g}"),
     ]
-    model = Model(
-        name=name,
-        task="two_step",
-        family=family,
-        description=", ".join(features),
-        citation=parts["citation"],
-        parameters=(*parameters, *_bonus_weights(bonuses)),
-        slots=(*(float(slot == "alpha_3") for slot in SLOTS), *(0.0 for _ in bonuses)),
-        options=(
-            int(kalman),
-            int(perseveration == "trace"),
-            ELIGIBILITY.index(eligibility) + 1,
-            int(mixture),
-            *(list(BONUSES).index(bonus) + 1 for bonus in bonuses),
-        ),
-    )
-    return fix(model, parts["fixed"])
+    base = _part("task") | _part("hybrid") | _part("trialwise")
+    return Draft.of(base, family, [(True, Part(), family), *offered], _ORDER)

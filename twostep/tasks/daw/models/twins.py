@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from twostep.files import PathLike
-from twostep.fitting.likelihood import Array, Likelihood
-from twostep.fitting.model import Model
+from twostep.equations.model import Model
+from twostep.fitting.likelihood import Array
 from twostep.tasks.daw.models import twin_format, walks
 from twostep.tasks.daw.models.encoding import SCHEDULE
 from twostep.tasks.daw.report import PUBLISHED
+from twostep.tasks.likelihoods import bind
 
 _MISSED, _HASTY = 0.01, 0.005  # shares of trials, and of data1's responses
 
@@ -21,9 +21,7 @@ def agents(twin: str, model: Model, count: int, rng: np.random.Generator) -> Arr
     return rng.normal(group["group_mean"], group["group_sd"], (count, len(group)))
 
 
-def simulate_twin(
-    executable: PathLike, model: Model, twin: str, subjects: int, trials: int, seed: int
-) -> pd.DataFrame:
+def simulate_twin(model: Model, twin: str, subjects: int, trials: int, seed: int) -> pd.DataFrame:
     """The raw table that twin_format describes."""
     rng = np.random.default_rng(seed)
     points, rows = twin_format.POINTS[twin], subjects * trials
@@ -54,7 +52,7 @@ def simulate_twin(
         (dropped, np.zeros((subjects, len(model.free)))),  # a hasty response is a random one
     ):
         if chosen.any():
-            likelihood = Likelihood(executable, model, blank[chosen], dataset)
+            likelihood = bind(model, blank[chosen], dataset)
             present = theta[np.isin(names, likelihood.subjects)]
             outcome = likelihood.simulate_trials(present, int(rng.integers(2**31)))
             played.append(outcome.set_axis(blank.index[chosen]))

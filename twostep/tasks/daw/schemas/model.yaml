@@ -11,9 +11,9 @@ properties:
     items: {enum: [sigma, bandit, trial, last_state]}
     default: []
   eligibility: {enum: [alpha_2, lambda, alpha_1_lambda]}
-  weights: {enum: [separate, mixture], default: separate}
-  fixed:
-    type: object
-    additionalProperties: {type: number}
-    default: {}
-  citation: {type: string, default: ""}
+  weights: {enum: [separate, mixture, hbayesdm], default: separate}
+  valence: {type: boolean, default: false}
+  lapse: {type: boolean, default: false}
+  key_stickiness: {type: boolean, default: false}
+  side_bias: {type: boolean, default: false}
+  start_value: {type: number, minimum: -10, maximum: 10, default: 0.5}

@@ -1,0 +1,1 @@
+"""The inner loops of fitting, which Numba compiles. A number here holds a chain in each lane."""

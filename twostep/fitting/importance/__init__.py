@@ -1,1 +1,0 @@
-"""Fitting by importance sampling. docs/fitting.md explains the method."""

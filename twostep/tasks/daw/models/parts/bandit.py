@@ -1,0 +1,26 @@
+"""A bonus for states whose options have been passed over for others. With it, M3 is M5."""
+
+from twostep.equations.language import memory, weight
+from twostep.tasks.daw.models.parts.task import P, choice2, state
+
+phi = weight("weight of the bandit bonus", scale=0.5, sd_scale=0.5, effects=("bandit bonus",))
+
+b = memory(2, 2, start=0)  # how many distinct other options were chosen since each one was
+
+b_chosen = b[state, choice2]
+
+
+def bandit_bonus(a: int) -> float:
+    return sum(P(s, a) * sum(b[s]) for s in (1, 2))
+
+
+def bonus(a: int) -> float:
+    return phi * bandit_bonus(a)
+
+
+def remember() -> None:
+    # An option with a higher count than the chosen one has counted the chosen one already.
+    for s in (1, 2):
+        for c in (1, 2):
+            b[s, c] += b[s, c] <= b_chosen
+    b[state, choice2] = 0
