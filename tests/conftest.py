@@ -6,8 +6,8 @@ from hypothesis import settings
 
 ROOT = Path(__file__).parents[1]
 
-# Every test, and every workflow that a test starts, shares one build of each Stan program.
-os.environ.setdefault("TWOSTEP_CACHE", str(ROOT / ".snakemake" / "stan"))
+# Every test, and every workflow that a test starts, shares one build of each compiled model.
+os.environ.setdefault("TWOSTEP_CACHE", str(ROOT / ".snakemake" / "compiled"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -34,17 +34,3 @@ def reference(public_data):
     if not folder.is_dir():
         pytest.skip("needs the independent values in a folder `reference` beside TWOSTEP_DATA")
     return folder
-
-
-@pytest.fixture(scope="session")
-def executable():
-    from twostep.fitting.build import build
-
-    return build(ROOT / "stan", "two_step", Path(os.environ["TWOSTEP_CACHE"]))
-
-
-@pytest.fixture(scope="session")
-def sampler():
-    from twostep.fitting.build import build
-
-    return build(ROOT / "stan", "two_step", Path(os.environ["TWOSTEP_CACHE"]), "hierarchy")

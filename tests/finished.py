@@ -8,8 +8,8 @@ from tests.lab import MINIMAL, lab_trials
 from tests.support import run_workflow, tiny_study
 
 FIT = "results/tiny/cohort/fits/M3"
-BY_IMPORTANCE = tiny_study(datasets={"cohort": MINIMAL})
-BY_NUTS = BY_IMPORTANCE | {"method": "nuts"}
+BY_MCMC = tiny_study(datasets={"cohort": MINIMAL})
+BY_NUTS = BY_MCMC | {"method": "nuts"}
 
 
 def with_data(folder):
@@ -19,15 +19,15 @@ def with_data(folder):
 
 
 def copy_of_finished(study, folder, tmp_path_factory):
-    """BY_IMPORTANCE has run to its report, BY_NUTS to its fit."""
-    shared = tmp_path_factory.getbasetemp()
+    """BY_MCMC has run to its report, BY_NUTS to its fit."""
+    shared, method = tmp_path_factory.getbasetemp(), study.get("method", "mcmc")
     if "PYTEST_XDIST_WORKER" in os.environ:
         shared = shared.parent
-    original = shared / f"études by {study['method']}"
-    with (shared / f"{study['method']}.lock").open("a") as lock:
+    original = shared / f"études by {method}"
+    with (shared / f"{method}.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (original / "finished").exists():
-            targets = [f"{FIT}/group.csv"] if study["method"] == "nuts" else []
+            targets = [f"{FIT}/group.csv"] if method == "nuts" else []
             run_workflow(with_data(original), study, *targets)
             (original / "finished").touch()
     return shutil.copytree(original, folder)

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from twostep.fitting.likelihood import Likelihood
 from twostep.fitting.posterior import from_natural
+from twostep.fitting.priors import priors_of
 from twostep.fitting.problem import Problem
 from twostep.study.load import load_study
+from twostep.tasks.likelihoods import bind
 
 BINARY = {"transition_probability": 0.7, "reward_kind": "binary", "simulated": True}
 RATES = {"alpha_1": 0.5, "alpha_2": 0.5, "alpha_3": 0.8}
@@ -46,13 +47,12 @@ def point(model, values):
     return from_natural(np.array([[values[name] for name in model.names]]), model)
 
 
-def agents(executable, model, theta, trials, seed=0):
+def agents(model, theta, trials, seed=0):
     """The likelihood of trials that agents with these parameters have played."""
-    task = Likelihood(executable, model, random_trials([trials] * len(theta)), BINARY)
+    task = bind(model, random_trials([trials] * len(theta)), BINARY)
     return task.with_trials(task.simulate_trials(np.asarray(theta, dtype=float), seed))
 
 
-def posed(likelihood, priors="weak", **covariates):
-    return Problem.pose(
-        likelihood, pd.DataFrame({"subject": likelihood.subjects, **covariates}), priors
-    )
+def posed(likelihood, priors="weak", correlated=True, **covariates):
+    table = pd.DataFrame({"subject": likelihood.subjects, **covariates})
+    return Problem.pose(likelihood, table, priors_of(likelihood.model, priors, correlated))

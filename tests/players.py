@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtri
 
-from twostep.fitting.likelihood import Likelihood
 from twostep.tasks.daw.definition import DAW
 from twostep.tasks.daw.models import walks
+from twostep.tasks.likelihoods import bind
 
 TYPICAL = {
     **dict(zip(("alpha_1", "alpha_2", "alpha_3"), ndtri([0.6, 0.6, 0.8]), strict=True)),
@@ -41,10 +41,10 @@ def no_covariates(trials):
 
 
 def named_model(name):
-    return DAW.catalogue.model(name)
+    return DAW.model(name)
 
 
-def model_players(executable, name, subjects, trials, reward_kind="binary", spread=0.1, **changes):
+def model_players(name, subjects, trials, reward_kind="binary", spread=0.1, **changes):
     """A named model's likelihood on trials that it played itself, and the players' parameters."""
     rng, model = np.random.default_rng(1), named_model(name)
     walk = walks.probabilities if reward_kind == "binary" else walks.magnitudes
@@ -54,5 +54,5 @@ def model_players(executable, name, subjects, trials, reward_kind="binary", spre
     dataset = {"reward_kind": reward_kind, "transition_probability": 0.7, "has_schedule": True}
     centre = [(TYPICAL | changes)[parameter] for parameter in model.names]
     theta = centre * rng.normal(1, spread, (subjects, len(centre)))
-    likelihood = Likelihood(executable, model, frame, dataset)
+    likelihood = bind(model, frame, dataset)
     return likelihood.with_trials(likelihood.simulate_trials(theta, 2)), theta

@@ -28,8 +28,7 @@ def tiny_study(**changes):
     return {
         "study": "tiny",
         "models": ["M3"],
-        "method": "importance",
-        "importance": {"ess": 200, "draws": 400},
+        "mcmc": {"ess": 20},
         "nuts": {"chains": 2, "warmup": 40, "draws": 50, "max_treedepth": 5},
         "checks": {"simulations": 20, "regressions": 0, "loo_draws": 100},
         "datasets": {

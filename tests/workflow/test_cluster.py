@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.finished import BY_IMPORTANCE, BY_NUTS, FIT, copy_of_finished, fit_tables, with_data
+from tests.finished import BY_MCMC, BY_NUTS, FIT, copy_of_finished, fit_tables, with_data
 from tests.lab import MINIMAL
 from tests.support import ROOT, can_mount, execute, run_workflow, workflow_command
 
@@ -36,13 +36,13 @@ def requests(output, rule):
 
 
 def test_requests_follow_the_data_and_yield_to_the_user(tmp_path, tmp_path_factory):
-    folder = copy_of_finished(BY_IMPORTANCE, tmp_path / "study", tmp_path_factory)
+    folder = copy_of_finished(BY_MCMC, tmp_path / "study", tmp_path_factory)
     record = folder / "results/tiny/cohort/dataset.json"
 
     def asked(subjects, *options):
         size = {"subjects": subjects, "trials": 200 * subjects}
         record.write_text(json.dumps(json.loads(record.read_text()) | size))
-        output = run_workflow(folder, BY_IMPORTANCE, REPORT, "--dry-run", *options).stdout
+        output = run_workflow(folder, BY_MCMC, REPORT, "--dry-run", *options).stdout
         return requests(output, "check_stay")[0]
 
     small, large = asked(100), asked(10_000)
@@ -51,12 +51,12 @@ def test_requests_follow_the_data_and_yield_to_the_user(tmp_path, tmp_path_facto
 
 
 def test_model_recovery_asks_for_the_time_of_every_pair_of_models(tmp_path, tmp_path_factory):
-    folder = copy_of_finished(BY_IMPORTANCE, tmp_path / "study", tmp_path_factory)
+    folder = copy_of_finished(BY_MCMC, tmp_path / "study", tmp_path_factory)
     record = folder / "results/tiny/cohort/dataset.json"
     record.write_text(json.dumps(json.loads(record.read_text()) | {"trials": 10_000_000}))
 
     def minutes(*models):
-        study = BY_IMPORTANCE | {
+        study = BY_MCMC | {
             "datasets": {"cohort": MINIMAL | {"models": list(models)}},
             "analyses": {"model_recovery": True},
         }
@@ -70,7 +70,7 @@ def test_model_recovery_asks_for_the_time_of_every_pair_of_models(tmp_path, tmp_
 def test_slurm_gives_the_numbers_of_a_local_run(tmp_path, tmp_path_factory):
     """The fit is spread over jobs there, and the first job is cancelled once."""
     folder = with_data(tmp_path / "études on slurm")
-    study = BY_IMPORTANCE | {"importance": BY_IMPORTANCE["importance"] | {"blocks": 2}}
+    study = BY_MCMC | {"importance": BY_MCMC["importance"] | {"blocks": 2}}
     command = workflow_command(
         folder,
         study,
@@ -98,7 +98,7 @@ def test_slurm_gives_the_numbers_of_a_local_run(tmp_path, tmp_path_factory):
     for column in (2, 3):
         first, second = (int(re.match(r"\d+", job[column])[0]) for job in jobs[:2])
         assert second == 2 * first
-    local = copy_of_finished(BY_IMPORTANCE, tmp_path / "local", tmp_path_factory)
+    local = copy_of_finished(BY_MCMC, tmp_path / "local", tmp_path_factory)
     assert fit_tables(folder) == fit_tables(local)
 
 

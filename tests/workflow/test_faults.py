@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.finished import BY_IMPORTANCE, BY_NUTS, FIT, copy_of_finished, fit_tables
+from tests.finished import BY_MCMC, BY_NUTS, FIT, copy_of_finished, fit_tables
 from tests.support import (
     can_mount,
     execute,
@@ -93,11 +93,11 @@ ON_A_FULL_DISK = """
 @pytest.mark.skipif(not can_mount(), reason="needs root, to mount a small disk")
 @pytest.mark.parametrize("scratch", ["disk", "."], ids=["scratch_too", "results_only"])
 def test_a_full_disk(scratch, tmp_path, tmp_path_factory):
-    folder = copy_of_finished(BY_IMPORTANCE, tmp_path / "study", tmp_path_factory)
+    folder = copy_of_finished(BY_MCMC, tmp_path / "study", tmp_path_factory)
     expected = fit_tables(folder)
     shutil.rmtree(folder / FIT)
     (folder / "results/tiny/report.html").write_text("a report whose removal frees no room")
-    command = workflow_command(tmp_path / "disk", BY_IMPORTANCE)
+    command = workflow_command(tmp_path / "disk", BY_MCMC)
     failed = execute(
         ["unshare", "--mount", "sh", "-c", ON_A_FULL_DISK, "-", *command],
         cwd=tmp_path,
@@ -108,9 +108,9 @@ def test_a_full_disk(scratch, tmp_path, tmp_path_factory):
     assert not (folder / "results/tiny/report.html").exists()
 
     # The figures of the earlier fit are still there, and must not get into a new report.
-    planned = planned_jobs(folder, BY_IMPORTANCE, "results/tiny/report.html")
+    planned = planned_jobs(folder, BY_MCMC, "results/tiny/report.html")
     assert {"fit_importance", "check_stay", "present_models", "write_report"} <= set(planned)
-    again = run_workflow(folder, BY_IMPORTANCE, TARGET)
+    again = run_workflow(folder, BY_MCMC, TARGET)
     assert jobs_in(again.stdout) == {"fit_importance": 1}
     assert fit_tables(folder) == expected
 

@@ -11,7 +11,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from tests.finished import BY_IMPORTANCE, copy_of_finished, fit_tables, with_data
+from tests.finished import BY_MCMC, copy_of_finished, fit_tables, with_data
 from tests.support import ROOT, SNAKEMAKE, can_mount, copy_checkout, execute, jobs_in
 from twostep.cli import SNAKEFILE, init, snakemake_arguments
 from twostep.errors import InputError
@@ -59,7 +59,7 @@ def test_a_read_only_installation_runs_a_study_to_its_report(
     as_written = execute([twostep, "run", "--dry-run"], cwd=folder, env=NO_CHECKOUT).stdout
     assert "results/study/report.html" in as_written
 
-    (folder / "study.yaml").write_text(yaml.safe_dump(BY_IMPORTANCE))
+    (folder / "study.yaml").write_text(yaml.safe_dump(BY_MCMC))
     before, command = files_under(package_in(installation)), [twostep, "run", "--cores", 1]
     if can_mount():  # permissions do not bind root
         protect = 'mount --bind -o ro "$0" "$0" && mount --bind -o ro "$CMDSTAN" "$CMDSTAN" && "$@"'
@@ -67,7 +67,7 @@ def test_a_read_only_installation_runs_a_study_to_its_report(
     execute(command, cwd=folder, env=NO_CHECKOUT)
     assert files_under(package_in(installation)) == before
     assert "M3" in (folder / "results/tiny/report.html").read_text(encoding="utf-8")
-    local = copy_of_finished(BY_IMPORTANCE, tmp_path / "local", tmp_path_factory)
+    local = copy_of_finished(BY_MCMC, tmp_path / "local", tmp_path_factory)
     assert fit_tables(folder) == fit_tables(local)
 
 
@@ -83,7 +83,7 @@ def test_a_git_url_installs_the_same_files_as_the_wheel(source, installation, tm
 def test_another_snakefile_uses_the_installed_workflow_as_a_module(installation, tmp_path):
     manual = (ROOT / "docs/installation.md").read_text(encoding="utf-8")
     (tmp_path / "Snakefile").write_text(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
-    study = BY_IMPORTANCE | {"study": "mylab", "models": []}
+    study = BY_MCMC | {"study": "mylab", "models": []}
     (with_data(tmp_path) / "config.yaml").write_text(yaml.safe_dump({"twostep": study}))
     snakemake = [installation / "bin/python", *SNAKEMAKE[1:], "--cores", 1]
 

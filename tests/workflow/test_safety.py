@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from tests.finished import BY_IMPORTANCE, FIT, copy_of_finished, with_data
+from tests.finished import BY_MCMC, FIT, copy_of_finished, with_data
 from tests.lab import MINIMAL
 from tests.players import model_players
 from tests.support import run_workflow, tiny_study, wait_until, workflow_command
@@ -23,7 +23,7 @@ SESSIONS = {"sessions": "separate", "session_labels": ["a", "b"]}
 
 @pytest.fixture
 def folder(tmp_path, tmp_path_factory):
-    return copy_of_finished(BY_IMPORTANCE, tmp_path / "study", tmp_path_factory)
+    return copy_of_finished(BY_MCMC, tmp_path / "study", tmp_path_factory)
 
 
 def contents(folder):
@@ -31,7 +31,7 @@ def contents(folder):
 
 
 def with_entry(**changes):
-    return BY_IMPORTANCE | {"datasets": {"cohort": MINIMAL | changes}}
+    return BY_MCMC | {"datasets": {"cohort": MINIMAL | changes}}
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_an_input_among_the_results_is_refused_and_kept(folder, change):
 def test_data_out_of_reach_leave_the_results_as_they_are(folder, how):
     (folder / "trials.csv").unlink()
     download = {"folder": "gone", "url": "http://127.0.0.1:9/", "files": {"trials.csv": "0" * 64}}
-    study = with_entry(download=download) if how == "not downloaded" else BY_IMPORTANCE
+    study = with_entry(download=download) if how == "not downloaded" else BY_MCMC
     before, options = contents(folder), ["--forceall"] if how == "forced" else []
     run = run_workflow(folder, study, *options, check=False, env={"TWOSTEP_DATA": folder})
     assert run.returncode and "out of reach" in run.stdout
@@ -65,7 +65,7 @@ def test_data_out_of_reach_leave_the_results_as_they_are(folder, how):
 
 
 def test_the_loaders_refuse_what_earlier_settings_left(folder):
-    run_workflow(folder, BY_IMPORTANCE | {"models": []})
+    run_workflow(folder, BY_MCMC | {"models": []})
     for name in ("table5", "cohort/comparison.csv", "cohort/fits/M3/group.csv"):
         assert (folder / OUT / (name if "/" in name else f"tables/{name}.csv")).is_file()
         with pytest.raises(InputError, match="as it was last run"):
@@ -76,7 +76,7 @@ def test_the_loaders_refuse_what_earlier_settings_left(folder):
 
 
 def test_an_interrupted_run_blames_nothing_and_its_results_do_not_load(folder):
-    command = workflow_command(folder, BY_IMPORTANCE | {"priors": "paper"})
+    command = workflow_command(folder, BY_MCMC | {"priors": "paper"})
     log = folder / OUT / "logs/cohort/M3/fit.log"
     log.unlink()
     options = {"stderr": subprocess.PIPE, "encoding": "utf-8", "start_new_session": True}

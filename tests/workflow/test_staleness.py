@@ -6,7 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from tests.finished import BY_IMPORTANCE, BY_NUTS, FIT, copy_of_finished, with_data
+from tests.finished import BY_MCMC, BY_NUTS, FIT, copy_of_finished, with_data
 from tests.lab import MINIMAL, lab_trials
 from tests.support import copy_checkout, jobs_in, planned_jobs, run_workflow
 
@@ -18,12 +18,12 @@ AFTER_FITTING = {FITTING, "check_stay", REPORTING}
 
 @pytest.fixture
 def folder(tmp_path, tmp_path_factory):
-    return copy_of_finished(BY_IMPORTANCE, tmp_path / "study", tmp_path_factory)
+    return copy_of_finished(BY_MCMC, tmp_path / "study", tmp_path_factory)
 
 
 def test_a_second_run_does_nothing_even_after_a_move(folder, tmp_path):
     os.utime(folder / "trials.csv")
-    run = run_workflow(folder, BY_IMPORTANCE, root=copy_checkout(tmp_path / "another clone"))
+    run = run_workflow(folder, BY_MCMC, root=copy_checkout(tmp_path / "another clone"))
     assert "Nothing to be done" in run.stdout
     assert (folder / "results/tiny/report.html").exists()
 
@@ -31,7 +31,7 @@ def test_a_second_run_does_nothing_even_after_a_move(folder, tmp_path):
 def test_other_data_reruns_all_but_the_compiler_even_if_the_file_is_older(folder):
     lab_trials(subjects=6, trials=40, seed=1).to_csv(folder / "trials.csv", index=False)
     os.utime(folder / "trials.csv", (1e9, 1e9))
-    assert STAGES & set(jobs_in(run_workflow(folder, BY_IMPORTANCE).stdout)) == STAGES - {"compile"}
+    assert STAGES & set(jobs_in(run_workflow(folder, BY_MCMC).stdout)) == STAGES - {"compile"}
 
 
 @pytest.mark.parametrize(
@@ -40,13 +40,13 @@ def test_other_data_reruns_all_but_the_compiler_even_if_the_file_is_older(folder
         ({"priors": "paper"}, AFTER_FITTING),
         ({"seed": 2}, AFTER_FITTING),
         ({"importance": {"ess": 400, "draws": 400}}, AFTER_FITTING),
-        ({"checks": BY_IMPORTANCE["checks"] | {"simulations": 30}}, {"check_stay", REPORTING}),
+        ({"checks": BY_MCMC["checks"] | {"simulations": 30}}, {"check_stay", REPORTING}),
         ({"datasets": {"cohort": MINIMAL | {"reward_range": [0, 2]}}}, STAGES - {"compile"}),
     ],
     ids=["priors", "seed", "precision", "simulations", "reading"],
 )
 def test_a_setting_reruns_what_it_bears_on(folder, change, rerun):
-    assert STAGES & set(planned_jobs(folder, BY_IMPORTANCE | change, REPORT)) == rerun
+    assert STAGES & set(planned_jobs(folder, BY_MCMC | change, REPORT)) == rerun
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_code_reruns_what_it_bears_on(folder, tmp_path, file, rerun):
     root = copy_checkout(tmp_path / "clone")
     with (root / file).open("a") as code:
         code.write("\nCHANGED = 1\n")
-    planned = planned_jobs(folder, BY_IMPORTANCE, root=root)
+    planned = planned_jobs(folder, BY_MCMC, root=root)
     assert STAGES & set(planned) == rerun
     assert "present_models" in planned
 
@@ -77,12 +77,12 @@ def test_code_reruns_what_it_bears_on(folder, tmp_path, file, rerun):
     ids=["model", "dataset"],
 )
 def test_an_addition_refits_nothing_else(folder, addition):
-    output = run_workflow(folder, BY_IMPORTANCE | addition, "--dry-run").stdout
+    output = run_workflow(folder, BY_MCMC | addition, "--dry-run").stdout
     assert jobs_in(output)[FITTING] == 1
     assert f"output: {FIT}/posterior.nc" not in output
 
 
-@pytest.mark.parametrize("study", [BY_IMPORTANCE, BY_NUTS], ids=["importance", "nuts"])
+@pytest.mark.parametrize("study", [BY_MCMC, BY_NUTS], ids=["importance", "nuts"])
 def test_another_data_set_hides_no_change_to_the_first(study, tmp_path, tmp_path_factory):
     folder = copy_of_finished(study, tmp_path / "study", tmp_path_factory)
     changed = study | {"priors": "paper", "datasets": {"a": MINIMAL, "cohort": MINIMAL}}
@@ -97,7 +97,7 @@ def test_other_data_hide_no_change_to_the_stan_code(folder, tmp_path, marker):
     root = copy_checkout(tmp_path / "clone")
     with (root / "stan/two_step/play.stan").open("a") as code:
         code.write("\n")
-    assert "compile" in planned_jobs(folder, BY_IMPORTANCE, REPORT, root=root)
+    assert "compile" in planned_jobs(folder, BY_MCMC, REPORT, root=root)
 
 
 def test_a_change_of_method_or_of_chains_refits(folder, tmp_path, tmp_path_factory):
@@ -105,7 +105,7 @@ def test_a_change_of_method_or_of_chains_refits(folder, tmp_path, tmp_path_facto
     sampled = copy_of_finished(BY_NUTS, tmp_path / "sampled", tmp_path_factory)
     swapped = BY_NUTS | {"nuts": BY_NUTS["nuts"] | {"warmup": 50, "draws": 40}}
     assert planned_jobs(sampled, swapped, f"{FIT}/group.csv")["sample_chain"] == 2
-    assert planned_jobs(sampled, BY_IMPORTANCE, f"{FIT}/group.csv")[FITTING] == 1
+    assert planned_jobs(sampled, BY_MCMC, f"{FIT}/group.csv")[FITTING] == 1
 
 
 @pytest.mark.parametrize(
@@ -114,16 +114,16 @@ def test_a_change_of_method_or_of_chains_refits(folder, tmp_path, tmp_path_facto
 )
 def test_a_deleted_result_is_made_again(folder, file, rerun):
     (folder / file).unlink()
-    assert STAGES & set(planned_jobs(folder, BY_IMPORTANCE)) == rerun
+    assert STAGES & set(planned_jobs(folder, BY_MCMC)) == rerun
 
 
 def test_results_without_their_history_do_not_pass_for_current(folder):
     shutil.rmtree(folder / ".snakemake")
-    changed = BY_IMPORTANCE | {"priors": "paper"}
+    changed = BY_MCMC | {"priors": "paper"}
     refused = run_workflow(folder, changed, check=False)
     assert refused.returncode
     assert "--forceall --touch" in refused.stdout
-    run_workflow(folder, BY_IMPORTANCE, "--forceall", "--touch")
+    run_workflow(folder, BY_MCMC, "--forceall", "--touch")
     assert STAGES & set(planned_jobs(folder, changed)) == AFTER_FITTING
 
 
@@ -132,7 +132,7 @@ def test_comments_docstrings_and_dates_in_the_code_rerun_nothing(folder, tmp_pat
     for file in [*root.glob("scripts/*.py"), *root.glob("twostep/**/*.py")]:
         text = file.read_text(encoding="utf-8").replace('"""', '"""Reworded. ', 1)
         file.write_text(f"{text}\n# A comment.\n", encoding="utf-8")
-    assert not planned_jobs(folder, BY_IMPORTANCE, root=root)
+    assert not planned_jobs(folder, BY_MCMC, root=root)
 
 
 def test_only_what_can_alter_a_fit_refits(tmp_path):
@@ -141,7 +141,7 @@ def test_only_what_can_alter_a_fit_refits(tmp_path):
 
     def run(table, citation):
         table.to_csv(tmp_path / "people.csv", index=False)
-        study = BY_IMPORTANCE | {
+        study = BY_MCMC | {
             "models": ["mine"],
             "define_models": {"mine": {"citation": citation, "fixed": {"beta_mf": 0}}},
             "datasets": {"cohort": entry | {"citation": citation}},
