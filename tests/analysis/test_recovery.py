@@ -11,37 +11,46 @@ from twostep.analysis.recovery_summary import (
     summarise_parameters,
 )
 from twostep.files import read_table, write_table
-from twostep.fitting.likelihood import Likelihood
+from twostep.fitting.posterior import Posterior
+from twostep.tasks.likelihoods import bind
 
 
-def group(**parameters):
-    quantities = ("group_mean", "group_sd", "age")
-    rows = [
-        (p, *entry) for p, v in parameters.items() for entry in zip(quantities, v, strict=False)
-    ]
-    return pd.DataFrame(rows, columns=["parameter", "quantity", "mean"])
+def group(correlation=None, **parameters):
+    """A fit of one draw, from each parameter's group mean, group SD and effect of age, if any."""
+    values = np.array(list(parameters.values()), dtype=float).T[None, None]
+    effect, names = values[:, :, 2:], list(parameters)
+    theta, covariates = np.empty((1, 1, 0, len(names))), ["age"] * effect.shape[2]
+    matrix = None if correlation is None else np.array([[[[1, correlation], [correlation, 1]]]])
+    return Posterior(values[:, :, 0], values[:, :, 1], effect, theta, [], names, covariates, matrix)
 
 
-def task(executable, model, subjects, trials, **covariates):
+def task(model, subjects, trials, **covariates):
     return posed(
-        Likelihood(executable, model, random_trials([trials] * subjects), BINARY), **covariates
+        bind(model, random_trials([trials] * subjects), BINARY), **covariates
     )
 
 
-def test_new_subjects_have_the_groups_full_spread(executable):
+def test_new_subjects_have_the_groups_full_spread():
     age = np.linspace(-1, 1, 2000)
-    problem = task(executable, only("beta_c"), 2000, 2, age=age)
+    problem = task(only("beta_c"), 2000, 2, age=age)
     theta, _ = new_subjects(problem, group(beta_c=(1, 2, 3)), 1)
     residuals = theta[:, 0] - 3 * age
     assert (residuals.mean(), residuals.std()) == pytest.approx((1, 2), abs=0.12)
 
 
-def test_an_unidentifiable_parameter_is_reported_as_such(executable):
+def test_new_subjects_have_the_groups_correlations():
+    source = group(-0.7, beta_mb=(4, 3), beta_c=(1, 0.5))
+    theta, _ = new_subjects(task(only("beta_mb", "beta_c"), 2000, 2), source, 1)
+    assert np.corrcoef(theta.T)[0, 1] == pytest.approx(-0.7, abs=0.04)
+    np.testing.assert_allclose(theta.std(axis=0), [3, 0.5], rtol=0.06)
+
+
+def test_an_unidentifiable_parameter_is_reported_as_such():
     # With next to no weight on model-free values, their learning rate leaves no trace.
     fixed = {"alpha_2": 0.5, "alpha_3": 0.8, "beta_mb": 4, "beta_mf": 0.001, "beta_2": 6}
-    problem = task(executable, defined(fixed=fixed), 50, 100)
+    problem = task(defined(fixed=fixed), 50, 100)
     truth = group(alpha_1=(0, 1), beta_c=(1, 1))
-    pairs = recover_parameters(problem, truth, {"ess": 400, "draws": 400}, 1)
+    pairs = recover_parameters(problem, truth, 100, 1)
     table, findings = summarise_parameters(pairs)
     assert list(table["verdict"]) == ["not identifiable", "well recovered"]
     assert table["coverage"].min() > 0.85
@@ -49,15 +58,15 @@ def test_an_unidentifiable_parameter_is_reported_as_such(executable):
     assert "not identifiable (r < 0.4) for alpha_1" in " ".join(findings)
 
 
-def test_distinct_models_are_told_apart(executable):
+def test_distinct_models_are_told_apart():
     common = RATES | {"beta_2": WEIGHTS["beta_2"], "beta_c": 0.5}
     models = {
         "planner": defined(fixed=common | {"beta_mf": 0}),
         "habit": defined(fixed=common | {"beta_mb": 0}),
     }
     truths = {"planner": group(beta_mb=(12, 2)), "habit": group(beta_mf=(4, 1))}
-    problems = {name: task(executable, model, 12, 120) for name, model in models.items()}
-    runs = pd.concat(recover_model(problems, name, truths[name], 400, 1) for name in models)
+    problems = {name: task(model, 12, 120) for name, model in models.items()}
+    runs = pd.concat(recover_model(problems, name, truths[name], 100, 400, 1) for name in models)
     runs["replicate"] = 1
     assert list(confusion(runs, list(models))["share"]) == [1, 0, 0, 1]
     # The planner's choices look model-free to a model that cannot plan.

@@ -54,7 +54,7 @@ def trading_off(rng, n=40):
         shrunken = (observed - observed.mean(axis=0)) @ np.linalg.inv(total) * variance
         table = pd.DataFrame(shrunken, columns=["x", "y"])
         group = {"mean": observed.mean(axis=0), "sd": np.sqrt(np.diag(total) / n), "mcse": 0.0}
-        pull = influence(table, variance, total / n)
+        pull = influence(table, np.diag(variance), total / n)
         yield Estimates(table, pull, pd.DataFrame(group, ["x", "y"]), 0, "good")
 
 

@@ -85,6 +85,8 @@ def test_one_value_stands_for_a_list_of_one(tmp_path):
         ("nuts: {draws: 50, draws: 60}\n", "line 6: 'draws' is also given on line 6"),
         ("nuts:\n  chains: 2\n  chain: 2\n", "line 8: nuts: unknown key 'chain'"),
         ("modles: []\n", "line 6: top level: unknown key 'modles'"),
+        ("method: importance\n", "line 6: method: .* replaced by `mcmc`.* Remove this line"),
+        ("seed: 1\nimportance: {ess: 8000}\n", "line 7: importance: .* Remove .* `mcmc.ess`"),
         ("nuts:\n  chains: 1\n", "line 7: nuts.chains: 1 is less than"),
         ("seed: 1\nmodels: [M10]\n", "line 7: models: unknown model"),
         ("    n_trials: 10\n", "line 6: datasets.d.n_trials: `format: hbayesdm` does not take"),

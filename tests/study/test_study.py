@@ -72,6 +72,12 @@ def test_an_impossible_model_is_refused(parts, message):
         defined(**parts)
 
 
+def test_parameters_are_correlated_except_under_the_papers_priors():
+    changes = ({}, {"priors": "paper"}, {"correlated": False}, {"priors": "paper", "correlated": True})
+    found = [study(models=[], **change).settings.correlated for change in changes]
+    assert found == [True, False, False, True]
+
+
 def test_a_jobs_seed_depends_on_the_job_and_the_seed_alone():
     seed = study().seed("fit", "d", "M3")
     assert seed == study(models=["M3"], priors="paper").seed("fit", "d", "M3")
@@ -99,8 +105,8 @@ def test_the_walks_have_their_stated_spread():
         assert payouts[:, trial].std() == pytest.approx(stationary, rel=0.06)
 
 
-def test_the_first_twin_pays_whole_points_and_has_misses_and_hasty_responses(executable):
-    table = simulate_twin(executable, study().models["M5"], "data1", 6, 300, 1)
+def test_the_first_twin_pays_whole_points_and_has_misses_and_hasty_responses():
+    table = simulate_twin(study().models["M5"], "data1", 6, 300, 1)
     played = table.dropna()
     assert 0 < len(table) - len(played) < 50
     assert 0 < (played[["rt1", "rt2"]] < 150).any(axis=1).sum() < 50
@@ -110,10 +116,10 @@ def test_the_first_twin_pays_whole_points_and_has_misses_and_hasty_responses(exe
 
 
 def test_nested_values_from_the_command_line_get_their_types():
-    settings = study(importance={"ess": "8000"}, analyses={"random_effects": "true"}).settings
-    assert (settings.importance.ess, settings.analyses.random_effects) == (8000, True)
+    settings = study(mcmc={"ess": "8000"}, analyses={"random_effects": "true"}).settings
+    assert (settings.mcmc.ess, settings.analyses.random_effects) == (8000, True)
     with pytest.raises(InputError, match="not of type 'integer'"):
-        study(importance={"ess": "many"})
+        study(mcmc={"ess": "many"})
 
 
 @pytest.mark.parametrize(

@@ -61,13 +61,11 @@ def combine(left: ast.expr, sign: Any, right: ast.expr) -> ast.expr:
         return left
     if (sign, x) in ((ast.Add, 0), (ast.Mult, 1)):
         return right
-    match left, sign(), right:
-        case (  # a weighted mean of a number and itself
-            ast.BinOp(share, ast.Mult(), one),
-            ast.Add(),
-            ast.BinOp(ast.BinOp(ast.Constant(1), ast.Sub(), rest), ast.Mult(), other),
-        ) if same(share, rest) and same(one, other):
-            return one
+    match left, sign(), right:  # a weighted mean of a number and itself
+        case ast.BinOp(a, ast.Mult(), one), ast.Add(), ast.BinOp(b, ast.Mult(), other):
+            rests = (same(ast.BinOp(number(1), ast.Sub(), p), q) for p, q in ((a, b), (b, a)))
+            if same(one, other) and any(rests):
+                return one
     return ast.BinOp(left, sign(), right)
 
 

@@ -38,6 +38,19 @@ def _refuse(messages: Iterable[str]) -> None:
         raise SettingsError(found)
 
 
+def _outdated(config: dict[str, Any]) -> Iterator[str]:
+    if config.get("method") == "importance":
+        yield (
+            "method: `importance` has been replaced by `mcmc`, which is exact and is the default. "
+            "Remove this line."
+        )
+    if "importance" in config:
+        yield (
+            "importance: that method has been replaced by `mcmc`. Remove these settings. If you "
+            "need more precision than the default, raise `mcmc.ess`."
+        )
+
+
 def _task_of(config: dict[str, Any]) -> Task:
     """The task whose formats the data sets have. The schema explains entries that have none."""
     by_format = {name: task for task in TASKS.values() for name in task.reader.formats}
@@ -126,6 +139,7 @@ def _models(config: dict[str, Any], task: Task, folder: Path) -> dict[str, Model
 
 def load_study(config: dict[str, Any], file: Path | None = None) -> Study:
     """Check settings against the schemas, fill in their defaults, and compose their models."""
+    _refuse(_outdated(config))
     task = _task_of(config)
     schema = _schema_of(task)
     config = typed(config, schema)
