@@ -72,6 +72,11 @@ def combine(left: ast.expr, sign: Any, right: ast.expr) -> ast.expr:
 def difference(first: ast.expr, second: ast.expr) -> ast.expr:
     """One utility less another, term by term, so that each weight is applied once."""
     match first, second:
+        case (  # two weights that change places
+            ast.BinOp(ast.BinOp(u, ast.Mult(), x), ast.Add(), ast.BinOp(v, ast.Mult(), y)),
+            _,
+        ) if same(second, combine(combine(v, ast.Mult, x), ast.Add, combine(u, ast.Mult, y))):
+            return combine(difference(v, u), ast.Mult, difference(y, x))
         case ast.BinOp(a, ast.Add() | ast.Sub() as op, b), ast.BinOp(c, _, d) if same(
             op, second.op
         ):

@@ -3,6 +3,7 @@
 import ast
 import copy
 import textwrap
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +11,18 @@ from twostep.equations.algebra import call, names_in, same
 from twostep.equations.language import Column, Constant
 from twostep.equations.model import Model, Parameter
 from twostep.equations.parts import Part, identifier
-from twostep.equations.program import Kind, Program, event, target_of, walk
+from twostep.equations.program import Kind, Program, event, target_of
 
 # Stan's own words, and those of the text around the equations. A model's name gets a _ after it.
 _TAKEN = """array break complex continue data else false fatal_error for functions generated if in
 int jacobian lower matrix model multiplier offset ordered parameters print profile quantities real
 reject repeat return row_vector simplex static struct target then transformed true tuple typedef
 unit_vector until upper var vector void while auto export extern
-theta unused numbers codes t trials log_lik restart"""
+theta unused numbers codes t log_lik restart scored"""
 _HEAD = """\
-// codes: the count of trials, how many are not scored at first, then each trial's whole numbers.
-// numbers: the constants, then each trial's real numbers.
+// One subject's log-likelihood. theta holds their parameters, on the scales on which those are
+// Normal. codes holds the count of trials, and then each trial's whole numbers. numbers holds the
+// constants, and then each trial's real numbers. Choices and states count from 1.
 vector {name}(vector unused, vector theta, data array[] real numbers,
     data array[] int codes) {{"""
 
@@ -30,21 +32,40 @@ def _indented(lines: list[str]) -> list[str]:
 
 
 def _named(name: str) -> str:
-    return name + "_" * (name in _TAKEN.split())
+    return name + "_" * (name in _TAKEN.split() or name.startswith("steady_"))
+
+
+def _uses(nodes: list[Any]) -> Counter[str]:
+    return Counter(name for node in nodes for name in names_in(node))
 
 
 class _Printer(ast.NodeTransformer):
     def __init__(self, program: Program) -> None:
-        self.program, self.invariants = program, dict[str, str]()
-        setup = map(target_of, program.setup)
-        self.steady = {*program.declared(Parameter), *program.declared(Constant), *setup}
+        self.program, self.invariants, self.declared = program, dict[str, str](), set[str]()
+        self.steady: set[str] = set()  # what is the same on every trial, once the trials begin
+        self.outer: list[str] = []  # what must be declared before all else
+        self.uses = _uses([*program.setup, *program.starts.values(), *program.trial])
 
     def text(self, node: ast.expr) -> str:
         return ast.unparse(self.visit(copy.deepcopy(node)))
 
+    def _is_int(self, node: ast.expr) -> bool:
+        """To Stan, which takes a test of a parameter for a whole number too."""
+        match node:
+            case ast.IfExp(_, x, y) | ast.BinOp(x, ast.Add() | ast.Sub() | ast.Mult(), y):
+                return self._is_int(x) and self._is_int(y)
+            case ast.Call(ast.Name("abs"), [x]):
+                return self._is_int(x)
+        return isinstance(node, ast.Compare) or self.program.kind_of(node) == Kind.WHOLE
+
     def _test(self, node: ast.expr) -> str:
-        is_whole = isinstance(node, ast.Compare) or self.program.kind_of(node) == Kind.WHOLE
-        return self.text(node) + ("" if is_whole else " != 0")
+        return self.text(node) + ("" if self._is_int(node) else " != 0")
+
+    def declaration(self, name: str) -> str:
+        self.declared.add(name)
+        shape = list(getattr(self.program.meanings.get(name), "shape", ()))
+        kind = "int" if self.program.variables[name].kind == Kind.WHOLE else "real"
+        return f"{f'array{shape} ' if shape else ''}{kind} {_named(name)}"
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
         return ast.Name(_named(node.id))
@@ -59,13 +80,11 @@ class _Printer(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         varies = self.program.kind_of(node) == Kind.VARYING
-        if varies and self.steady and set(names_in(node)) <= self.steady:
+        if varies and set(names_in(node)) <= self.steady:
             # Each operation on a parameter costs the gradient, so it is kept out of the loop.
             steady, self.steady = self.steady, set()
             text, self.steady = self.text(node), steady
-            return ast.Name(
-                self.invariants.setdefault(text, f"invariant{len(self.invariants) + 1}")
-            )
+            return ast.Name(self.invariants.setdefault(text, f"steady_{len(self.invariants) + 1}"))
         match node.left, node.op, node.right:
             case ast.Constant(-1), ast.Mult(), right:
                 return ast.UnaryOp(ast.USub(), self.visit(right))
@@ -73,7 +92,9 @@ class _Printer(ast.NodeTransformer):
                 return ast.Name(f"pow({self.text(left)}, {self.text(right)})")
             case left, ast.FloorDiv(), right:
                 return ast.Name(f"(({self.text(left)}) %/% ({self.text(right)}))")
-            case left, ast.Div(), right if self.program.kind_of(left) == Kind.WHOLE:
+            case ast.Constant(int() as whole), ast.Div(), _:
+                node.left = ast.Constant(float(whole))
+            case left, ast.Div(), right if self._is_int(left) and self._is_int(right):
                 node.left = ast.BinOp(ast.Constant(1.0), ast.Mult(), left)
         return self.generic_visit(node)
 
@@ -84,7 +105,7 @@ class _Printer(ast.NodeTransformer):
         is_real = name in ("max", "min") and self.program.kind_of(node) != Kind.WHOLE
         return ast.Name(f"{'f' * is_real}{name}({', '.join(arguments)})")
 
-    def _score(self, outcome: ast.expr, chance: Any) -> str:
+    def _score(self, chance: Any) -> str:
         if not isinstance(chance, ast.Call) or ast.unparse(chance.func) != "softmax":
             return self.text(call("log", chance))
         chosen, *leads = map(self.text, chance.args)
@@ -92,17 +113,36 @@ class _Printer(ast.NodeTransformer):
             return f"log_inv_logit({chosen} == 2 ? {leads[0]} : -{leads[0]})"
         return f"categorical_logit_lpmf({chosen} | [0, {', '.join(leads)}]')"
 
-    def lines(self, lines: list[ast.stmt]) -> list[str]:
-        out = []
+    def _sum(self, node: ast.expr) -> str:
+        """A long sum gets a line for each term."""
+        if len(text := self.text(node)) > 70 and isinstance(getattr(node, "op", 0), ast.Add):
+            terms: list[ast.expr] = []
+            while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+                node, terms = node.left, [node.right, *terms]
+            rest = (self.text(ast.BinOp(ast.Constant(0), ast.Add(), x))[2:] for x in terms)
+            return "\n    ".join([self.text(node), *rest])
+        return text
+
+    def lines(self, lines: list[ast.stmt], is_outermost: bool = False) -> list[str]:
+        """A name is declared where it is first set, unless it is needed outside these lines."""
+        out, uses = [], self.uses if is_outermost else _uses(lines)
         for line in lines:
-            out += [f"// {step.replace('_', ' ')}"] if (step := vars(line).get("step")) else []
+            out += ["", f"// {step.replace('_', ' ')}"] if (step := vars(line).get("step")) else []
             match line, *event(line):
+                case ast.Assign([ast.Name(name)], value), _, _ if (
+                    name not in self.declared and uses[name] == self.uses[name]
+                ):
+                    if name.startswith("U") and "_lead" in name:
+                        out += ["// by how much an option's utility exceeds the first option's"]
+                    out += f"{self.declaration(name)} = {self._sum(value)};".splitlines()
                 case ast.Assign([target], ast.BinOp(old, ast.Add(), step)), _, _ if same(
                     target, old
                 ):
                     out += [f"{self.text(target)} += {self.text(step)};"]
                 case ast.Assign([target], value), _, _:
-                    out += [f"{self.text(target)} = {self.text(value)};"]
+                    self.outer += [] if (own := target_of(line)) in self.declared else [own]
+                    self.declared.add(own)
+                    out += f"{self.text(target)} = {self._sum(value)};".splitlines()
                 case ast.For(counter, ast.Tuple(items), body), _, _:
                     values: Any = [int(self.text(item)) for item in items]
                     is_run = values == list(range(values[0], values[-1] + 1))
@@ -112,9 +152,8 @@ class _Printer(ast.NodeTransformer):
                 case ast.If(test, yes, no), _, _:
                     out += [f"if ({self._test(test)}) {{", *_indented(self.lines(yes))]
                     out += ["} else {", *_indented(self.lines(no)), "}"] if no else ["}"]
-                case _, "choose", [outcome, _, chance]:
-                    stage = self.program.choices.index(outcome.id) + 1
-                    out += [f"log_lik[{stage}, t] = {self._score(outcome, chance)};"]
+                case _, "choose", [_, _, chance]:
+                    out += [f"if (scored) log_lik += {self._score(chance)};"]
         return out
 
 
@@ -125,50 +164,39 @@ def inputs(program: Program) -> tuple[list[str], list[str], list[str]]:
     return list(program.declared(Constant)), whole, [name for name in columns if name not in whole]
 
 
-def _declarations(program: Program) -> tuple[list[str], list[str]]:
-    """Those of all that is assigned to, and the lines that start the memories afresh."""
-    declared, restart, printer = [], [], _Printer(program)
-    printer.steady = set()
-    for name in dict.fromkeys(
-        [*program.starts, *filter(None, map(target_of, walk(program.setup + program.trial)))]
-    ):
-        kind = "int" if program.variables[name].kind == Kind.WHOLE else "real"
-        shape = ", ".join(map(str, getattr(program.meanings.get(name), "shape", ())))
-        declared.append(f"{f'array[{shape}] ' if shape else ''}{kind} {_named(name)};")
-        if name in program.starts:
-            start = printer.text(program.starts[name])
-            restart.append(
-                f"{_named(name)} = {f'rep_array({start}, {shape})' if shape else start};"
-            )
-    return declared, restart
-
-
 def _unpacked(kind: str, array: str, before: int, names: list[str]) -> list[str]:
+    row = f"{len(names)} * (t - 1)" if len(names) > 1 else "(t - 1)"
     return [
-        f"{kind} {_named(name)} = {array}[{len(names)} * (t - 1) + {before + n}];"
-        for n, name in enumerate(names, start=1)
+        f"{kind} {name} = {array}[{before} + {row} + {n}];" for n, name in enumerate(names, start=1)
     ]
 
 
 def likelihood(model: Model, name: str = "subject_log_lik") -> str:
     """One subject's log-likelihood, as a Stan function of the form that map_rect takes."""
-    program, body = Program.of(Part.of(model), ["choose"]), []
-    printer, (constants, whole, real) = _Printer(program), inputs(program)
-    (declared, restart), stages = _declarations(program), len(program.choices)
+    program, body, restart = Program.of(Part.of(model), ["choose"]), [], []
+    printer = _Printer(program)
+    constants, whole, real = (list(map(_named, names)) for names in inputs(program))
     for number, parameter in enumerate(model.free, start=1):
         value = parameter.on_own_scale(f"theta[{number}]")
-        body += [f"real {_named(identifier(parameter.name))} = {value};"]
-    body += [f"real {_named(each)} = numbers[{n}];" for n, each in enumerate(constants, start=1)]
-    trial = _unpacked("int", "codes", 2, ["restart", *whole])
+        meaning = " ".join(["", "//", *parameter.meaning.split()]) if parameter.meaning else ""
+        body += [f"real {_named(identifier(parameter.name))} = {value};{meaning}"]
+    body += [f"real {each} = numbers[{n}];" for n, each in enumerate(constants, start=1)]
+    memories = [f"{printer.declaration(own)};" for own in program.starts]
+    setup = printer.lines(program.setup, is_outermost=True)
+    for own, start in program.starts.items():
+        value, shape = printer.text(start), getattr(program.meanings[own], "shape", ())
+        value = f"rep_array({value}, {', '.join(map(str, shape))})" if shape else value
+        restart += [f"{_named(own)} = {value};"]
+    printer.steady = {*program.declared(Parameter), *program.declared(Constant)}
+    printer.steady |= set(map(target_of, program.setup))
+    trial = _unpacked("int", "codes", 1, ["restart", "scored", *whole])
     trial += _unpacked("real", "numbers", len(constants), real)
-    trial += ["if (restart) {", *_indented(restart), "}", *printer.lines(program.trial)]
-    printer.steady = set()
-    body += ["int trials = codes[1];", f"array[{stages}] vector[trials] log_lik;", *declared]
-    body += printer.lines(program.setup)
+    trial += ["if (restart) { // a session begins", *_indented(restart), "}"]
+    trial += printer.lines(program.trial)
+    body += [*(f"{printer.declaration(own)};" for own in printer.outer), *setup]
     body += [f"real {own} = {text};" for text, own in printer.invariants.items()]
-    body += ["for (t in 1 : trials) {", *_indented(trial), "}"]
-    scored = (f"sum(log_lik[{n + 1}, codes[2] + 1 : ])" for n in range(stages))
-    body += [f"return [{' + '.join(scored)}]';"]
+    body += ["", "// what is carried from trial to trial", *memories, "real log_lik = 0;", ""]
+    body += ["for (t in 1 : codes[1]) {", *_indented(trial), "}", "return [log_lik]';"]
     lines = _indented([*_HEAD.format(name=name).splitlines(), *_indented(body), "}"])
     return "\n".join(map(_wrapped, lines))
 
@@ -181,6 +209,10 @@ def _wrapped(line: str) -> str:
 
 def program_text(model: Model, hierarchy: Path) -> str:
     """The model's likelihood, followed by the hierarchy, which is the same for all models."""
-    heading = "// Generated from the model's equations. docs/fitting.md says how to run it."
+    heading = (
+        f"{model.name}: {model.description}. twostep wrote this program from the model's "
+        "equations. docs/models.md says how to get its data and run it."
+    )
+    heading = textwrap.fill(heading, 100, initial_indent="// ", subsequent_indent="// ")
     functions = f"functions {{\n{likelihood(model)}\n}}"
     return "\n".join([heading, functions, hierarchy.read_text(encoding="utf-8")])

@@ -1,5 +1,6 @@
 """Compiling a Stan program, once for each version of its text."""
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -20,17 +21,18 @@ _FLAGS = (
 )
 
 
-def build(text: str) -> Path:
+def build(text: str, flags: str = _FLAGS) -> Path:
     """The compiled program, from the cache if it is there."""
     # A program loads libraries from the installation that built it.
-    executable = cache.folder() / "stan" / cache.digest(_FLAGS + text + find_cmdstan())
+    code = " ".join(re.sub("//.*", "", text).split())
+    executable = cache.folder() / "stan" / cache.digest(flags + code + find_cmdstan())
     if not executable.is_file():
         executable.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "model.stan")
             file.write_text(text, encoding="utf-8")
             built = cmdstanpy.compile_stan_file(
-                file, cpp_options={"CXXFLAGS_PROGRAM": _FLAGS}, stanc_options={"O1": True}
+                file, cpp_options={"CXXFLAGS_PROGRAM": flags}, stanc_options={"O1": True}
             )
             # Another study may be building the same program: only a whole one gets the name.
             partial = executable.with_suffix(f".{Path(scratch).name}")

@@ -33,15 +33,16 @@ _STATS = {
 def subject_data(likelihood: Likelihood) -> dict[str, Any]:
     """Each subject's codes and numbers, as the generated function takes them."""
     constants, whole, real = inputs(likelihood.kernel.likelihood)
-    columns, longest = ["restarts", *likelihood.kernel.columns], likelihood.counts.max()
+    columns, longest = ["restart", *likelihood.kernel.columns, "scored"], likelihood.counts.max()
     padded = np.zeros((len(likelihood.counts), longest, len(columns)))
-    padded[np.arange(longest) < likelihood.counts[:, None]] = likelihood.rows
+    padded[np.arange(longest) < likelihood.counts[:, None], :-1] = likelihood.rows
+    padded[:, :, -1] = np.arange(longest) >= likelihood.skips[:, None]
 
     def rows(leading: Any, names: list[str]) -> Array:
         chosen = padded[:, :, [columns.index(name) for name in names]]
         return np.hstack([leading, chosen.reshape(len(padded), -1)])
 
-    codes = rows(np.column_stack([likelihood.counts, likelihood.skips]), ["restarts", *whole])
+    codes = rows(likelihood.counts[:, None], ["restart", "scored", *whole])
     numbers = rows([[likelihood.constants[name] for name in constants]] * len(padded), real)
     sizes = {"N": len(codes), "code_count": codes.shape[1], "number_count": numbers.shape[1]}
     return {**sizes, "codes": codes.astype(int), "numbers": numbers}
@@ -50,7 +51,7 @@ def subject_data(likelihood: Likelihood) -> dict[str, Any]:
 def hierarchy_data(problem: Problem) -> dict[str, Any]:
     """The data of stan/hierarchy.stan."""
     priors, design = problem.priors._asdict(), problem.design
-    priors["prior_mean"] = priors.pop("mean")
+    priors |= {"prior_mean": priors.pop("mean"), "correlated": int(priors["correlated"])}
     sizes = {"P": len(priors["prior_mean"]), "C": design.shape[1] - 1}
     return {**subject_data(problem.likelihood), **priors, **sizes, "covariates": design[:, 1:]}
 

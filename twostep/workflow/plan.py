@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from twostep import layout
 from twostep.data.locate import Entry
+from twostep.equations.model import Model
 from twostep.equations.stan import program_text
 from twostep.layout import Comparison, Data, FigureFile, FitFile, Scores, fit_folder
 from twostep.report.section import Section, by_chapter, files_of, fit_files
@@ -49,7 +50,8 @@ class Plan:
         return fingerprint(self.root / "scripts" / f"{script}.py", *data)
 
     def stan_program(self, wildcards: Wildcards) -> str:
-        return program_text(self.study.models[wildcards.model], self.root / "stan/hierarchy.stan")
+        model = Model.from_dict(self.model(wildcards))
+        return program_text(model, self.root / "stan/hierarchy.stan")
 
     def report_code(self, script: str) -> str:
         folders = (
