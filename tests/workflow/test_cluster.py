@@ -66,14 +66,21 @@ def test_model_recovery_asks_for_the_time_of_every_pair_of_models(tmp_path, tmp_
     assert minutes("M3", "M5", "M7", "M9") == pytest.approx(4 * minutes("M3", "M5"), rel=0.01)
 
 
+@pytest.mark.parametrize(("subjects", "threads"), [(100, 1), (1000, 4)])
+def test_only_a_large_fit_asks_for_several_cores(tmp_path, subjects, threads):
+    twin = {"format": "simulated", "twin": "data2", "n_subjects": subjects, "n_trials": 200}
+    study = BY_MCMC | {"datasets": {"cohort": twin}}
+    plan = run_workflow(tmp_path, study, f"{FIT}/group.csv", "--dry-run", "--cores", 8).stdout
+    assert re.findall(r"^ +threads: (\d+)", plan, re.MULTILINE) == [str(threads)] * (threads > 1)
+
+
 @needs_slurm
 def test_slurm_gives_the_numbers_of_a_local_run(tmp_path, tmp_path_factory):
-    """The fit is spread over jobs there, and the first job is cancelled once."""
+    """The first job is cancelled once."""
     folder = with_data(tmp_path / "études on slurm")
-    study = BY_MCMC | {"importance": BY_MCMC["importance"] | {"blocks": 2}}
     command = workflow_command(
         folder,
-        study,
+        BY_MCMC,
         *(f"{FIT}/group.csv", "--profile", ROOT / "profiles/slurm", "--cores", 2),
         *("--slurm-init-seconds-before-status-checks", 1),
         *("--seconds-between-status-checks", 1),
@@ -92,9 +99,8 @@ def test_slurm_gives_the_numbers_of_a_local_run(tmp_path, tmp_path_factory):
 
     jobs = [line.split() for line in (folder / "jobs").read_text().splitlines()]
     submitted = [re.match(r"rule_(\w+?)(_wildcards|$)", job[0])[1] for job in jobs]
-    steps = ["compile", "fit_pilot", *["fit_block"] * 2, "fit_importance"]
-    assert submitted == [*["read_trials"] * 2, *steps]
-    assert [job[1] for job in jobs] == ["CANCELLED", *["COMPLETED"] * 6]
+    assert submitted == ["read_trials", "read_trials", "fit_mcmc"]
+    assert [job[1] for job in jobs] == ["CANCELLED", "COMPLETED", "COMPLETED"]
     for column in (2, 3):
         first, second = (int(re.match(r"\d+", job[column])[0]) for job in jobs[:2])
         assert second == 2 * first
@@ -135,6 +141,11 @@ def test_a_download_stays_on_the_login_node(tmp_path):
     options += ["--cluster-generic-submit-cmd", "false", "--seconds-between-status-checks", 1]
     output = run_workflow(tmp_path, study, *options, env={"TWOSTEP_DATA": tmp_path}).stdout
     assert "localrule download:" in output
+
+
+@pytest.fixture
+def executable(tmp_path, tmp_path_factory):
+    return copy_of_finished(BY_NUTS, tmp_path / "study", tmp_path_factory) / "results/tiny/stan/M3"
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="knows x86-64's instructions only")

@@ -19,7 +19,7 @@ from tests.support import (
 )
 
 TARGET = f"{FIT}/group.csv"
-SECOND_CHAIN = f"{FIT}/pieces/chain2.pickle"
+SECOND_CHAIN = f"{FIT}/pieces/chain2.npz"
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def undo_second_chain(folder):
 
 def hinder_sampler(folder, command):
     """Have the sampler run a shell command first, for as long as the returned file exists."""
-    sampler, switch = folder / "results/tiny/stan/two_step_nuts", folder / "hindered"
+    sampler, switch = folder / "results/tiny/stan/M3", folder / "hindered"
     real = sampler.rename(folder / "sampler")
     sampler.write_text(
         f'#!/bin/sh\nif [ -e "{switch}" ] && [ "$1" != info ]; then {command}; fi\n'
@@ -53,7 +53,7 @@ def test_a_killed_chain(sampled):
     failed = run_workflow(sampled, BY_NUTS, TARGET, check=False)
     assert failed.returncode
     assert "run the same command again" in failed.stdout
-    assert [file.name for file in (sampled / FIT).rglob("*.*")] == ["chain1.pickle"]
+    assert [file.name for file in (sampled / FIT).rglob("*.*")] == ["chain1.npz"]
 
     switch.unlink()
     again = run_workflow(sampled, BY_NUTS, TARGET)
@@ -109,9 +109,9 @@ def test_a_full_disk(scratch, tmp_path, tmp_path_factory):
 
     # The figures of the earlier fit are still there, and must not get into a new report.
     planned = planned_jobs(folder, BY_MCMC, "results/tiny/report.html")
-    assert {"fit_importance", "check_stay", "present_models", "write_report"} <= set(planned)
+    assert {"fit_mcmc", "check_stay", "present_models", "write_report"} <= set(planned)
     again = run_workflow(folder, BY_MCMC, TARGET)
-    assert jobs_in(again.stdout) == {"fit_importance": 1}
+    assert jobs_in(again.stdout) == {"fit_mcmc": 1}
     assert fit_tables(folder) == expected
 
 

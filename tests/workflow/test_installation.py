@@ -14,6 +14,7 @@ from packaging.requirements import Requirement
 from tests.finished import BY_MCMC, copy_of_finished, fit_tables, with_data
 from tests.support import ROOT, SNAKEMAKE, can_mount, copy_checkout, execute, jobs_in
 from twostep.cli import SNAKEFILE, init, snakemake_arguments
+from twostep.equations import cache
 from twostep.errors import InputError
 from twostep.fitting.toolchain import CMDSTAN_VERSION, find_cmdstan
 from twostep.study.load import load_study
@@ -51,7 +52,14 @@ def package_in(installation):
     return next(installation.glob("lib/python3.*/site-packages/twostep"))
 
 
-def test_a_read_only_installation_runs_a_study_to_its_report(
+def without_compilers(folder):
+    """The start of a command that finds no CmdStan, no `make` no compiler and no cache."""
+    folder.mkdir()
+    (folder / "bash").symlink_to(shutil.which("bash"))
+    return ["env", "-i", f"PATH={folder}", f"HOME={folder}", "OPENBLAS_NUM_THREADS=1"]
+
+
+def test_a_read_only_installation_without_a_compiler_runs_a_study_to_its_report(
     installation, tmp_path, tmp_path_factory
 ):
     folder, twostep = with_data(tmp_path / "mes études"), installation / "bin/twostep"
@@ -60,15 +68,27 @@ def test_a_read_only_installation_runs_a_study_to_its_report(
     assert "results/study/report.html" in as_written
 
     (folder / "study.yaml").write_text(yaml.safe_dump(BY_MCMC))
-    before, command = files_under(package_in(installation)), [twostep, "run", "--cores", 1]
+    before = files_under(package_in(installation))
+    command = [*without_compilers(tmp_path / "home"), twostep, "run", "--cores", 1]
     if can_mount():  # permissions do not bind root
-        protect = 'mount --bind -o ro "$0" "$0" && mount --bind -o ro "$CMDSTAN" "$CMDSTAN" && "$@"'
+        protect = 'mount --bind -o ro "$0" "$0" && "$@"'
         command = ["unshare", "--mount", "sh", "-c", protect, installation, *command]
     execute(command, cwd=folder, env=NO_CHECKOUT)
     assert files_under(package_in(installation)) == before
     assert "M3" in (folder / "results/tiny/report.html").read_text(encoding="utf-8")
+    assert list((tmp_path / "home/.cache/twostep/kernels").glob("*.py"))
     local = copy_of_finished(BY_MCMC, tmp_path / "local", tmp_path_factory)
     assert fit_tables(folder) == fit_tables(local)
+
+
+def test_the_wheel_holds_every_file_of_the_workflow(source, installation):
+    wanted = set()
+    for name in files_under(source).keys() - {"pyproject.toml", "LICENSE"}:
+        if not name.startswith(".git/"):
+            wanted.add(
+                name.removeprefix("twostep/") if name.startswith("twostep/") else f"workflow/{name}"
+            )
+    assert set(files_under(package_in(installation))) == wanted
 
 
 def test_a_git_url_installs_the_same_files_as_the_wheel(source, installation, tmp_path):
@@ -92,7 +112,7 @@ def test_another_snakefile_uses_the_installed_workflow_as_a_module(installation,
     study["models"] = ["M3"]
     (tmp_path / "config.yaml").write_text(yaml.safe_dump({"twostep": study}))
     plan = execute([*snakemake, "--dry-run"], cwd=tmp_path, env=NO_CHECKOUT).stdout
-    assert {"twostep_fit_importance", "twostep_write_report"} <= set(jobs_in(plan))
+    assert {"twostep_fit_mcmc", "twostep_write_report"} <= set(jobs_in(plan))
     assert "twostep_read_trials" not in jobs_in(plan)
 
 
@@ -142,6 +162,13 @@ def test_a_missing_tool_comes_with_its_command(absent, command, tmp_path, monkey
     monkeypatch.setattr(os, "environ", {"PATH": str(tmp_path), "HOME": str(tmp_path)})
     with pytest.raises(InputError, match=command):
         find_cmdstan()
+
+
+def test_a_cache_folder_that_cannot_be_written_is_named(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("TWOSTEP_CACHE", str(tmp_path / "file/cache"))
+    with pytest.raises(InputError, match="Set TWOSTEP_CACHE"):
+        cache.folder()
 
 
 def test_a_scratch_folder_that_make_cannot_use_is_named(monkeypatch):

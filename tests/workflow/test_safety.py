@@ -107,12 +107,12 @@ def test_every_file_that_a_job_makes_is_asked_for_by_name(tmp_path, task):
     assert "Error" not in plan and "Traceback" not in plan
     made = {file for line in re.findall(r"output: (.*)", plan) for file in line.split(", ")}
     asked = set(re.search(r"rule all:\n +input: (.*)", plan)[1].split(", "))
-    assert made - asked == {f"{OUT}/stan/data_checked"}
+    assert made == asked
 
 
-def test_without_a_focal_model_the_selected_one_is_described(tmp_path, executable):
+def test_without_a_focal_model_the_selected_one_is_described(tmp_path):
     """The first model has a bonus, and cannot plan or persevere as these agents do."""
-    likelihood, _ = model_players(executable, "pure_mb", 8, 80, beta_c=2, spread=0.2)
+    likelihood, _ = model_players("pure_mb", 8, 80, beta_c=2, spread=0.2)
     with_data(tmp_path)
     likelihood.trials.to_csv(tmp_path / "trials.csv", index=False)
     columns = {role: role for role in MINIMAL["columns"]}
@@ -120,9 +120,9 @@ def test_without_a_focal_model_the_selected_one_is_described(tmp_path, executabl
     study = with_entry(columns=columns) | {
         "models": ["poor", "pure_mb"],
         "define_models": {"poor": poor},
-        "importance": {"ess": 1000, "draws": 800},
-        "analyses": {"parameter_recovery": True, "reliability": True},
-        "recovery": {"parameter_datasets": 1},
+        "mcmc": {"ess": 100},
+        "analyses": dict.fromkeys(EVERYTHING, True),
+        "recovery": {"parameter_datasets": 1, "model_datasets": 1},
     }
     run_workflow(tmp_path, study)
 
@@ -141,4 +141,6 @@ def test_without_a_focal_model_the_selected_one_is_described(tmp_path, executabl
         names = set(load_table(out, table)[column])
         assert "beta_mb" in names and "phi" not in names, table
     assert load_table(out, "table6").empty
+    confusion = load_table(out, "cohort/recovery/confusion.csv")
+    assert confusion.set_index(["generating", "selected_model"])["count"]["pure_mb", "pure_mb"] == 1
     assert "bandit bonus amounts to" not in (out / "report.html").read_text(encoding="utf-8")

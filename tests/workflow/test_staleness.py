@@ -10,8 +10,8 @@ from tests.finished import BY_MCMC, BY_NUTS, FIT, copy_of_finished, with_data
 from tests.lab import MINIMAL, lab_trials
 from tests.support import copy_checkout, jobs_in, planned_jobs, run_workflow
 
-READING, FITTING, REPORTING = "read_trials", "fit_importance", "write_report"
-STAGES = {READING, "stay_regression", "compile", FITTING, "check_stay", REPORTING}
+READING, FITTING, REPORTING = "read_trials", "fit_mcmc", "write_report"
+STAGES = {READING, "stay_regression", FITTING, "check_stay", REPORTING}
 REPORT = "results/tiny/report.html"  # as a target, it is planned without waiting for the data
 AFTER_FITTING = {FITTING, "check_stay", REPORTING}
 
@@ -28,10 +28,10 @@ def test_a_second_run_does_nothing_even_after_a_move(folder, tmp_path):
     assert (folder / "results/tiny/report.html").exists()
 
 
-def test_other_data_reruns_all_but_the_compiler_even_if_the_file_is_older(folder):
+def test_other_data_rerun_everything_even_if_the_file_is_older(folder):
     lab_trials(subjects=6, trials=40, seed=1).to_csv(folder / "trials.csv", index=False)
     os.utime(folder / "trials.csv", (1e9, 1e9))
-    assert STAGES & set(jobs_in(run_workflow(folder, BY_MCMC).stdout)) == STAGES - {"compile"}
+    assert STAGES & set(jobs_in(run_workflow(folder, BY_MCMC).stdout)) == STAGES
 
 
 @pytest.mark.parametrize(
@@ -39,11 +39,12 @@ def test_other_data_reruns_all_but_the_compiler_even_if_the_file_is_older(folder
     [
         ({"priors": "paper"}, AFTER_FITTING),
         ({"seed": 2}, AFTER_FITTING),
-        ({"importance": {"ess": 400, "draws": 400}}, AFTER_FITTING),
+        ({"correlated": False}, AFTER_FITTING),
+        ({"mcmc": {"ess": 400}}, AFTER_FITTING),
         ({"checks": BY_MCMC["checks"] | {"simulations": 30}}, {"check_stay", REPORTING}),
-        ({"datasets": {"cohort": MINIMAL | {"reward_range": [0, 2]}}}, STAGES - {"compile"}),
+        ({"datasets": {"cohort": MINIMAL | {"reward_range": [0, 2]}}}, STAGES),
     ],
-    ids=["priors", "seed", "precision", "simulations", "reading"],
+    ids=["priors", "seed", "correlated", "precision", "simulations", "reading"],
 )
 def test_a_setting_reruns_what_it_bears_on(folder, change, rerun):
     assert STAGES & set(planned_jobs(folder, BY_MCMC | change, REPORT)) == rerun
@@ -52,7 +53,9 @@ def test_a_setting_reruns_what_it_bears_on(folder, change, rerun):
 @pytest.mark.parametrize(
     ("file", "rerun"),
     [
-        ("stan/two_step/play.stan", {"compile", *AFTER_FITTING}),
+        ("twostep/equations/kernel.py", AFTER_FITTING),
+        ("twostep/fitting/compiled/group.py", AFTER_FITTING),
+        ("scripts/fitting_job.py", AFTER_FITTING),
         ("twostep/fitting/priors.py", AFTER_FITTING),
         ("twostep/tasks/daw/models/encoding.py", AFTER_FITTING),
         ("twostep/report/style.py", {REPORTING}),
@@ -82,22 +85,33 @@ def test_an_addition_refits_nothing_else(folder, addition):
     assert f"output: {FIT}/posterior.nc" not in output
 
 
-@pytest.mark.parametrize("study", [BY_MCMC, BY_NUTS], ids=["importance", "nuts"])
+@pytest.mark.parametrize("study", [BY_MCMC, BY_NUTS], ids=["mcmc", "nuts"])
 def test_another_data_set_hides_no_change_to_the_first(study, tmp_path, tmp_path_factory):
     folder = copy_of_finished(study, tmp_path / "study", tmp_path_factory)
     changed = study | {"priors": "paper", "datasets": {"a": MINIMAL, "cohort": MINIMAL}}
     assert f"output: {FIT}/posterior.nc" in run_workflow(folder, changed, "--dry-run").stdout
 
 
-@pytest.mark.parametrize("marker", ["kept", "deleted"])
-def test_other_data_hide_no_change_to_the_stan_code(folder, tmp_path, marker):
-    lab_trials(subjects=6, trials=40, seed=1).to_csv(folder / "trials.csv", index=False)
-    if marker == "deleted":
-        (folder / "results/tiny/stan/data_checked").unlink()
+def test_an_equation_refits_only_the_models_that_have_it(folder, tmp_path):
     root = copy_checkout(tmp_path / "clone")
-    with (root / "stan/two_step/play.stan").open("a") as code:
-        code.write("\n")
-    assert "compile" in planned_jobs(folder, BY_MCMC, REPORT, root=root)
+    for part, old, new, rerun in (
+        ("trace", "+= alpha_h", "+= 0.5 * alpha_h", set()),
+        ("hybrid", "e = alpha_2", "e = alpha_1", AFTER_FITTING),
+    ):
+        file = root / f"twostep/tasks/daw/models/parts/{part}.py"
+        text = file.read_text(encoding="utf-8")
+        assert old in text
+        file.write_text(text.replace(old, new), encoding="utf-8")
+        assert AFTER_FITTING & set(planned_jobs(folder, BY_MCMC, root=root)) == rerun
+
+
+def test_other_data_hide_no_change_to_the_stan_code(tmp_path, tmp_path_factory):
+    folder = copy_of_finished(BY_NUTS, tmp_path / "study", tmp_path_factory)
+    lab_trials(subjects=6, trials=40, seed=1).to_csv(folder / "trials.csv", index=False)
+    root = copy_checkout(tmp_path / "clone")
+    with (root / "stan/hierarchy.stan").open("a") as code:
+        code.write("generated quantities {}\n")
+    assert "compile" in planned_jobs(folder, BY_NUTS, REPORT, root=root)
 
 
 def test_a_change_of_method_or_of_chains_refits(folder, tmp_path, tmp_path_factory):
@@ -152,4 +166,4 @@ def test_only_what_can_alter_a_fit_refits(tmp_path):
     run(people, "Old")
     assert run(people.assign(height=170), "Newcomb") == {READING, REPORTING}
     assert "Newcomb" in (tmp_path / "results/tiny/report.html").read_text(encoding="utf-8")
-    assert run(people.assign(age=people["age"].to_numpy()[::-1]), "Newcomb") == STAGES - {"compile"}
+    assert run(people.assign(age=people["age"].to_numpy()[::-1]), "Newcomb") == STAGES

@@ -26,11 +26,11 @@ def two_session_study(folder, placebo, drug, **changes):
     return tiny_study(datasets={"lab": entry}, **changes)
 
 
-def test_a_drug_that_removes_stickiness_shows_in_the_contrasts(tmp_path, executable):
-    likelihood, theta = model_players(executable, "pure_mb", 8, 100, beta_c=2, spread=0.2)
+def test_a_drug_that_removes_stickiness_shows_in_the_contrasts(tmp_path):
+    likelihood, theta = model_players("pure_mb", 8, 100, beta_c=2, spread=0.2)
     drug = likelihood.simulate_trials(theta * [n != "beta_c" for n in likelihood.model.names], 9)
     study = two_session_study(tmp_path, likelihood.trials, drug, models=["pure_mb"])
-    study["importance"] = {"ess": 2000, "draws": 1000}  # a failed fit has no contrasts
+    study["mcmc"] = {"ess": 200}  # a failed fit has no contrasts
     out, part = tmp_path / "results/tiny", "lab.session2-drug"
     verdicts = ["lab/session_contrasts.json", "lab/session_reliability.json"]
     verdicts += [f"{part}/checks/checks.json", f"{part}/checks/lagged.json"]

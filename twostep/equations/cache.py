@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -15,12 +16,21 @@ import llvmlite.binding
 import numba
 import platformdirs
 
+from twostep.errors import InputError
+
 _LIBRARY = Path(__file__).parents[1]
 _COMPILED = ("equations/lanes.py", "fitting/compiled/*.py")
 
 
 def folder() -> Path:
-    return Path(os.environ.get("TWOSTEP_CACHE") or platformdirs.user_cache_dir("twostep")).resolve()
+    path = Path(os.environ.get("TWOSTEP_CACHE") or platformdirs.user_cache_dir("twostep")).resolve()
+    with suppress(OSError):
+        path.mkdir(parents=True, exist_ok=True)
+    if not (path.is_dir() and os.access(path, os.W_OK)):
+        raise InputError(
+            f"Compiled code cannot be written to {path}. Set TWOSTEP_CACHE to a folder of your own."
+        )
+    return path
 
 
 def digest(text: str) -> str:

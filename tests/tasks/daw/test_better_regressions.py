@@ -34,8 +34,8 @@ def test_lagged_weights_and_clustered_errors_match_statsmodels():
     ("name", "shown", "absent"),
     [("pure_mb", "reward:transition", "reward"), ("pure_mf", "reward", "reward:transition")],
 )
-def test_pure_agents_give_their_known_signatures(executable, name, shown, absent):
-    trials = model_players(executable, name, 150, 200, spread=0.4)[0].trials
+def test_pure_agents_give_their_known_signatures(name, shown, absent):
+    trials = model_players(name, 150, 200, spread=0.4)[0].trials
     lags = lagged.lagged_regression(trials, "binary", 5).set_index(["term", "lag"])
     assert (lags.loc[shown, "ci_low"].loc[1:2] > 0).all()
     assert lags.loc[(shown, 1), "estimate"] > 1.5 * lags.loc[(shown, 2), "estimate"]
@@ -53,9 +53,9 @@ def _weights(table):
     return table["estimate"].fillna(table["boundary_estimate"])
 
 
-def test_the_correction_removes_a_model_free_agents_false_interaction(executable):
+def test_the_correction_removes_a_model_free_agents_false_interaction():
     slow = {"alpha_1": -1, "alpha_2": -1, "alpha_3": 3, "beta_mf": 8, "beta_c": 0.2}
-    likelihood, theta = model_players(executable, "pure_mf", 80, 400, **slow)
+    likelihood, theta = model_players("pure_mf", 80, 400, **slow)
     good = np.where(likelihood.trials["trial"] // 100 % 2, 0.9, 0.1)
     steep = likelihood.trials.assign(
         schedule1=good, schedule2=good, schedule3=1 - good, schedule4=1 - good

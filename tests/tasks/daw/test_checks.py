@@ -12,8 +12,8 @@ from twostep.tasks.daw.stay.scores import subject_table
 
 
 @pytest.fixture(scope="module", params=["binary", "magnitude"])
-def players(request, executable):
-    likelihood, theta = model_players(executable, "M5", 16, 120, request.param)
+def players(request):
+    likelihood, theta = model_players("M5", 60, 120, request.param)
     return likelihood, np.tile(theta, (120, 1, 1))
 
 
@@ -39,7 +39,7 @@ def test_the_true_model_passes_in_blocks_of_subjects(players, monkeypatch):
     assert check.regression.groupby(["kind", "simulation"]).size().tolist() == [4] * 4
 
     chance = np.exp(likelihood.replay(theta[:1], ["log_lik_stage1"])["log_lik_stage1"])
-    expected = chance.reshape(16, -1).mean(axis=1)
+    expected = chance.reshape(60, -1).mean(axis=1)
     np.testing.assert_allclose(check.accuracy["accuracy"], expected, atol=0.025)
     assert check.accuracy["accuracy"].mean() > check.accuracy["baseline"].mean()
 
@@ -50,8 +50,8 @@ def test_a_model_without_the_players_stickiness_is_said_to_under_predict(players
     assert " ".join(findings(run_check(likelihood, theta))).count("under-predicts") == 2
 
 
-def test_one_step_stays_repeat_the_observed_choice_not_the_drawn_one(executable):
-    likelihood, theta = model_players(executable, "M3", 2, 41, beta_c=100)
+def test_one_step_stays_repeat_the_observed_choice_not_the_drawn_one():
+    likelihood, theta = model_players("M3", 2, 41, beta_c=100)
     choices = np.tile(1 + np.arange(41) // 2 % 2, 2)  # stays on every other trial
     check = run_check(
         likelihood.with_trials(likelihood.trials.assign(choice1=choices)), theta[None]
@@ -62,8 +62,8 @@ def test_one_step_stays_repeat_the_observed_choice_not_the_drawn_one(executable)
     np.testing.assert_allclose(check.accuracy["accuracy"], 0.5, atol=1 / 41)
 
 
-def test_the_baseline_is_the_chance_that_a_sticky_draw_matches(executable):
-    likelihood, theta = model_players(executable, "M3", 2, 5)
+def test_the_baseline_is_the_chance_that_a_sticky_draw_matches():
+    likelihood, theta = model_players("M3", 2, 5)
     trials = likelihood.trials.assign(choice1=[1, 1, 1, 1, 2, 2, 2, 2, 2, 2])
     check = run_check(likelihood.with_trials(trials), np.tile(theta, (20, 1, 1)))
     assert check.accuracy["baseline"].tolist() == pytest.approx([(0.5 + 2.25 + 0.25) / 5, 0.9])
