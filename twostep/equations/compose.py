@@ -1,25 +1,21 @@
 """From parts and a study file's keys to a model. Needs only the standard library."""
 
-import ast
-import difflib
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
 from twostep.equations.flatten import Flattener
-from twostep.equations.language import Column, Constant, Memory
 from twostep.equations.model import Model, Parameter
-from twostep.equations.parts import EquationError, Part, identifier, read
-from twostep.equations.program import Program
+from twostep.equations.own import with_own
+from twostep.equations.parts import Part, identifier, place_of, read
+from twostep.equations.program import Program, active_names
+from twostep.equations.rehearse import rehearse
 from twostep.errors import InputError
 
 MOST_PARAMETERS = 24
-# Result tables have these columns beside one for each parameter or recorded value.
-_TAKEN = {"subject", "session", "trial", "grade", "simulated", "dataset", "model"}
 
 
 @dataclass(frozen=True)
@@ -69,42 +65,10 @@ def _fix(part: Part, name: str, value: float) -> Part:
 
 def _tie(part: Part, name: str, source: str) -> Part:
     own, other = (_parameter(part, each, "tied") for each in (name, source))
-    if name == source or (own.bounds and own.bounds != other.bounds):
+    if name == source or (own.scale and (own.scale, own.bounds) != (other.scale, other.bounds)):
         raise InputError(f"{name} cannot take the values of {source}. Tie it to one of its range.")
     shared = change(part, source, "tied", effects=(*other.effects, *own.effects))
     return shared | Part.parse(f"{identifier(name)} = {identifier(source)}", "tied")
-
-
-def _active(part: Part) -> set[str]:
-    """The names that some choice depends on, given that some memories may never change."""
-    steady = {name for name, meaning in part.meanings.items() if isinstance(meaning, Memory)}
-    while changed := steady & Flattener(part, steady, ["happen", "record"]).changed:
-        steady -= changed
-    return Program.of(part, ["choose"], steady).names
-
-
-def _with_own(part: Part, own: Part) -> Part:
-    """A lab's part laid over a model. Its new memories and definitions are recorded too."""
-    used, records = Flattener(whole := part | own).used, []
-    active = _active(whole)
-    for name, meaning in own.meanings.items():
-        if isinstance(meaning, Column | Constant):
-            raise EquationError(own.lines[name], "only the task can declare what the data hold.")
-        old = part.meanings.get(name)
-        is_new = isinstance(meaning, Parameter | Memory) and not isinstance(old, Parameter)
-        if name in _TAKEN or (old and is_new):
-            raise EquationError(own.lines[name], f"the name {name} is taken. Choose another.")
-        if name not in (active if isinstance(meaning, Parameter) else used):
-            close = difflib.get_close_matches(name, part.meanings.keys() - {name}, n=1)
-            remedy = (
-                f"Did you mean {close[0]}?" if close else "Use it in an equation, or remove it."
-            )
-            raise EquationError(own.lines[name], f"no choice depends on {name}. {remedy}")
-        if isinstance(meaning, Memory | ast.expr):
-            for place in product(*(range(1, n + 1) for n in getattr(meaning, "shape", ()))):
-                cell = f"{name}{list(place) or ''}"
-                records.append(f"record('{'_'.join([name, *map(str, place)])}', {cell})")
-    return whole | Part.parse("\n    ".join(["def show():", *records, "pass"]), "the records")
 
 
 def compose(
@@ -118,8 +82,14 @@ def compose(
     drafted = draft(keys)
     part, features = drafted.part, list(drafted.features)
     for file in keys.get("equations", []):
-        part = _with_own(part, read(folder / file))
-        features.append(f"equations of {Path(file).name}")
+        added = read(folder / file)
+        replaced = ", ".join(
+            n
+            for n in added.meanings
+            if n in part.meanings and not getattr(part.meanings[n], "decorator_list", None)
+        )
+        part = with_own(part, added)
+        features.append(f"equations of {Path(file).name}" + f" (new {replaced})" * bool(replaced))
     for own, source in keys.get("tied", {}).items():
         part = _tie(part, own, source)
         features.append(f"{own} = {source}")
@@ -131,7 +101,7 @@ def compose(
         part = change(part, own, "priors", own_prior=True, **values)
 
     # A parameter that no choice depends on would count against the model, and sample its prior.
-    active, parameters = _active(part), []
+    active, parameters = active_names(part), []
     for own, meaning in part.meanings.items():
         if isinstance(meaning, Parameter):
             if own in active or meaning.fixed is not None:
@@ -141,8 +111,14 @@ def compose(
     order = [*drafted.order, *(parameter.name for parameter in parameters)]
     parameters.sort(key=lambda parameter: order.index(parameter.name))
     Program.of(part, ["choose", "happen", "record"]).check()
+    if keys.get("equations"):  # `fixed` or `tied` may have put a 0 where none can stand
+        rehearse(Program.of(part, ["choose", "record"]))
     description, citation = ", ".join(features), keys.get("citation", "")
     model = Model(name, task, drafted.family, description, citation, tuple(parameters), part.text())
     if not 0 < len(model.free) <= MOST_PARAMETERS:
-        raise InputError(f"it has {len(model.free)} free parameters. Leave 1 to {MOST_PARAMETERS}.")
+        last = model.free and part.lines.get(identifier(model.names[-1]))
+        raise InputError(
+            f"{f'{place_of(last)}: ' if last else ''}the model has {len(model.free)} free "
+            f"parameters. Leave 1 to {MOST_PARAMETERS}: see `fixed` and `tied` in docs/models.md."
+        )
     return model

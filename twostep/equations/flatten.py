@@ -16,14 +16,15 @@ from twostep.equations import algebra
 from twostep.equations.algebra import FUNCTIONS, OPERATORS, combine, number, value_of
 from twostep.equations.language import Column, Constant, Memory
 from twostep.equations.model import Parameter
-from twostep.equations.parts import EquationError, Part, body_of, placed
+from twostep.equations.parts import BUILT_IN, EquationError, Part, body_of, placed
 
 type Scope = dict[str, ast.expr]
 
 
 def _unknown(node: ast.AST) -> EquationError:
     text = ast.unparse(node).splitlines()[0]
-    return EquationError(node, f"`{text}` is not in the language. See docs/own-models.md.")
+    remedy = "Write ** for a power." if "^" in text else "See docs/own-models.md."
+    return EquationError(node, f"`{text}` is not in the language. {remedy}")
 
 
 class Flattener:
@@ -62,11 +63,13 @@ class Flattener:
         self._may_learn = outer
         self._entered.pop()
 
-    def _meaning(self, node: ast.Name) -> Any:
+    def _meaning(self, node: ast.Name, remedy: str = "Declare it as a parameter or memory.") -> Any:
         if node.id not in self.meanings:
             close = difflib.get_close_matches(node.id, self.meanings, n=1)
             remedy = (
-                f"Did you mean {close[0]}?" if close else "Declare it as a parameter or memory."
+                f"Did you mean {close[0]}? If not, {remedy[0].lower()}{remedy[1:]}"
+                if close
+                else remedy
             )
             raise EquationError(node, f"the model has no {node.id}. {remedy}")
         self.used.add(node.id)
@@ -112,7 +115,9 @@ class Flattener:
             indices = index.elts if isinstance(index, ast.Tuple) else [index] if index else []
             return ast.unparse(table), [self.value(each, scope) for each in indices], memory.shape
         if index:
-            raise EquationError(node, f"only a memory takes [ ]. Check `{ast.unparse(node)}`.")
+            raise EquationError(
+                node, "only a memory takes [ ], and only once, as in Q[s, c]."
+            )
         return "", [], ()
 
     def _cell(self, node: ast.AST, name: str, indices: list[ast.expr], rank: int) -> ast.expr:
@@ -176,7 +181,9 @@ class Flattener:
         try:
             return placed(self._value(node, scope), node)
         except (ArithmeticError, ValueError, TypeError):
-            raise EquationError(node, f"`{ast.unparse(node)}` cannot be worked out.") from None
+            raise EquationError(
+                node, f"`{ast.unparse(node)}` has no value. Check its numbers."
+            ) from None
 
     def _value(self, node: ast.expr, scope: Scope) -> ast.expr:
         match node:
@@ -238,7 +245,8 @@ class Flattener:
 
     def call(self, node: ast.Call, scope: Scope, wants_value: bool) -> ast.expr:
         name = self._function(node.func, scope)
-        function = self._meaning(name) if isinstance(name, ast.Name) else None
+        remedy = f"Define it with `def`, or use {BUILT_IN}."
+        function = self._meaning(name, remedy) if isinstance(name, ast.Name) else None
         if not isinstance(function, ast.FunctionDef):
             raise EquationError(node, f"{ast.unparse(node.func)} is no function. Remove the ( ).")
         names, body = [argument.arg for argument in function.args.args], body_of(function)
@@ -288,7 +296,9 @@ class Flattener:
         match kind, arguments:
             case "record", [ast.Constant(str()) | ast.JoinedStr() as text, value]:
                 pieces = getattr(text, "values", [text])
-                known = (x if value_of(x) else self.value(x.value, scope) for x in pieces)
+                known = [x if value_of(x) else self.value(x.value, scope) for x in pieces]
+                if None in map(value_of, known):
+                    raise EquationError(line, "a column's name cannot vary. Write each one out.")
                 given = [
                     ast.Constant("".join(str(value_of(x)) for x in known)),
                     self.value(value, scope),

@@ -91,8 +91,11 @@ class _Printer(ast.NodeTransformer):
         if isinstance(node.right, ast.Constant) and power % 1 == 0 and abs(power) <= 8:
             factor = f" {'*' if power > 0 else '/'} ({base})"
             return ast.Name(f"(1.0{factor * int(abs(power))})")
+        exponent, sign = self.text(node.right), "1"
+        if self.program.kind_of(node.right) == Kind.WHOLE:  # so the base may be negative
+            base, sign = f"abs({base})", f"_l.where(({base}) < 0, 1 - 2 * (({exponent}) % 2), 1)"
         logarithm = f"_l.where(({base}) == 0, -1e30, _l.log({base}))"
-        return ast.Name(f"_l.exp(({self.text(node.right)}) * {logarithm})")
+        return ast.Name(f"({sign} * _l.exp(({exponent}) * {logarithm}))")
 
     def visit_Call(self, node: Any) -> ast.AST:
         name = {"max": "maximum", "min": "minimum"}.get(node.func.id, node.func.id)

@@ -21,6 +21,7 @@ class Column:
 
     levels: tuple[int, int] | None
     is_outcome: bool
+    for_agents: bool = False  # real data need not hold it, so no choice may rest on it
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Constant:
 
 def rate(
     meaning: str,
+    *,
     low: float = 0,
     high: float = 1,
     mean: float = 0,
@@ -41,13 +43,13 @@ def rate(
     return Parameter("", meaning, scale, sd_scale, mean, bounds=(low, high), **more)
 
 
-def weight(meaning: str, scale: float, sd_scale: float, mean: float = 0, **more: Any) -> Any:
+def weight(meaning: str, *, scale: float, sd_scale: float, mean: float = 0, **more: Any) -> Any:
     """A parameter of either sign. Only its author knows how large it may be."""
     return Parameter("", meaning, scale, sd_scale, mean, **more)
 
 
 def positive(
-    meaning: str, mean: float = 0, scale: float = 1.5, sd_scale: float = 1, **more: Any
+    meaning: str, *, mean: float = 0, scale: float = 1.5, sd_scale: float = 1, **more: Any
 ) -> Any:
     """A parameter above 0. Its prior is on the log scale."""
     return Parameter("", meaning, scale, sd_scale, mean, positive=True, **more)
@@ -58,9 +60,9 @@ def memory(*shape: int, start: Any) -> Any:
     return Memory(shape, start)
 
 
-def given(levels: tuple[int, int] | None = None) -> Any:
+def given(levels: tuple[int, int] | None = None, for_agents: bool = False) -> Any:
     """A column that is known when the trial begins."""
-    return Column(levels, is_outcome=False)
+    return Column(levels, is_outcome=False, for_agents=for_agents)
 
 
 def outcome(levels: tuple[int, int] | None = None) -> Any:

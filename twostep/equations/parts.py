@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
+from twostep.equations.algebra import FUNCTIONS
 from twostep.equations.language import DECLARATIONS, Column, Constant, Memory
 from twostep.equations.model import Model, Parameter
 from twostep.errors import InputError
@@ -15,10 +16,13 @@ from twostep.errors import InputError
 # An expression is a definition, such as `d2 = reward - Q[state, choice2]`.
 type Meaning = Parameter | Memory | Column | Constant | ast.expr | ast.FunctionDef
 
+BUILT_IN = f"sum, {', '.join(FUNCTIONS)}"
+
 
 class EquationError(InputError):
     def __init__(self, node: ast.AST, message: str) -> None:
-        super().__init__(f"{place_of(node)}: {message}")
+        self.place, self.message = place_of(node), message
+        super().__init__(f"{self.place}: {message}")
 
 
 def place_of(node: ast.AST) -> str:
@@ -43,6 +47,13 @@ def body_of(function: ast.FunctionDef) -> list[ast.stmt]:
 def _is_idle(line: ast.stmt) -> bool:
     is_text = isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
     return is_text or isinstance(line, ast.Import | ast.ImportFrom | ast.Global | ast.Pass)
+
+
+def _is_for_editors(line: ast.Import | ast.ImportFrom) -> bool:
+    """Imports do nothing, so only those are let through that bring what a name means anyway."""
+    module, names = getattr(line, "module", None) or "", {name.name for name in line.names}
+    is_known = module.startswith("twostep.") or names <= {*(FUNCTIONS if module == "math" else ())}
+    return (is_known or names == {"math"}) and not any(name.asname for name in line.names)
 
 
 def _declare(name: str, call: ast.Call, kind: str) -> Meaning:
@@ -85,10 +96,17 @@ class Part:
         try:
             tree = ast.parse(text)
         except SyntaxError as error:
-            raise InputError(f"{origin}, line {error.lineno}: {error.msg}.") from None
+            raise InputError(
+                f"{origin}, line {error.lineno}: Python cannot read this ({error.msg}). Check its "
+                "brackets, colons and indentation."
+            ) from None
         for node in ast.walk(tree):
             if line := getattr(node, "lineno", None):
                 vars(node)["place"] = f"{origin}, line {line}"
+            if isinstance(node, ast.Import | ast.ImportFrom) and not _is_for_editors(node):
+                raise EquationError(
+                    node, f"a model cannot import this. Remove the line, and use {BUILT_IN}."
+                )
             name = getattr(node, "id", None) or getattr(node, "name", None)
             if name and (not name.isascii() or name[0] == "_" or name.endswith("__")):
                 raise EquationError(node, f"write '{name}' in plain letters, with a letter first.")
@@ -114,7 +132,7 @@ class Part:
                     line, "outside a function, a line must read `name = ...`. Move it into one."
                 )
         if name in self.meanings:
-            raise EquationError(line, f"{name} is already set at {place_of(self.lines[name])}.")
+            raise EquationError(line, f"{name} is already set further up. Keep one of the two.")
         self.meanings[name], self.lines[name] = meaning, line
 
     @classmethod

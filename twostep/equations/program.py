@@ -172,7 +172,8 @@ class Program:
                             raise EquationError(
                                 node,
                                 f"the places of {name} are the whole numbers from 1 to {size}, and "
-                                f"`{ast.unparse(index)}` may be something else.",
+                                f"`{ast.unparse(index)}` may be something else. Count from 1, or "
+                                "make the memory larger.",
                             )
                 case ast.BinOp(left, ast.Mod() | ast.FloorDiv(), right):
                     x, y = (_range_of(each, self.variables) for each in (left, right))
@@ -204,6 +205,14 @@ class Program:
                 self._check_order(line.orelse, no, outcomes)
                 unset &= yes | no - outcomes if isinstance(line, ast.If) else yes
             unset.discard(target_of(line))
+
+
+def active_names(part: Part) -> set[str]:
+    """The names that some choice depends on, given that some memories may never change."""
+    steady = {name for name, meaning in part.meanings.items() if isinstance(meaning, Memory)}
+    while changed := steady & Flattener(part, steady, ["happen", "record"]).changed:
+        steady -= changed
+    return Program.of(part, ["choose"], steady).names
 
 
 def _range_of(node: ast.expr, known: dict[str, Range]) -> Range:

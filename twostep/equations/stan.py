@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 import textwrap
 from collections import Counter
 from pathlib import Path
@@ -18,13 +19,23 @@ _TAKEN = """array break complex continue data else false fatal_error for functio
 int jacobian lower matrix model multiplier offset ordered parameters print profile quantities real
 reject repeat return row_vector simplex static struct target then transformed true tuple typedef
 unit_vector until upper var vector void while auto export extern
-theta unused numbers codes t log_lik restart scored"""
-_HEAD = """\
+theta t log_lik restart scored"""
+_FUNCTIONS = """\
 // One subject's log-likelihood. theta holds their parameters, on the scales on which those are
-// Normal. codes holds the count of trials, and then each trial's whole numbers. numbers holds the
-// constants, and then each trial's real numbers. Choices and states count from 1.
+// Normal. Choices and states count from 1. A trial that is not scored is still learnt from.
+real {name}_of_trials(vector theta, {arguments}) {{
+{body}
+}}
+
+// The same in the form that map_rect takes. codes holds the count of trials and then the columns
+// of whole numbers, end to end. numbers holds the constants and then the other columns.
 vector {name}(vector unused, vector theta, data array[] real numbers,
-    data array[] int codes) {{"""
+    data array[] int codes) {{
+  int T = codes[1];
+  return [{name}_of_trials(theta,
+{unpacked}
+  )]';
+}}"""
 
 
 def _indented(lines: list[str]) -> list[str]:
@@ -68,7 +79,8 @@ class _Printer(ast.NodeTransformer):
         return f"{f'array{shape} ' if shape else ''}{kind} {_named(name)}"
 
     def visit_Name(self, node: ast.Name) -> ast.AST:
-        return ast.Name(_named(node.id))
+        is_column = isinstance(self.program.meanings.get(node.id), Column)
+        return ast.Name(_named(node.id) + "[t]" * is_column)
 
     def visit_Subscript(self, node: Any) -> ast.AST:
         return ast.Name(f"{self.text(node.value)}[{', '.join(map(self.text, node.slice.elts))}]")
@@ -96,6 +108,10 @@ class _Printer(ast.NodeTransformer):
                 node.left = ast.Constant(float(whole))
             case left, ast.Div(), right if self._is_int(left) and self._is_int(right):
                 node.left = ast.BinOp(ast.Constant(1.0), ast.Mult(), left)
+            case left, ast.Mult(), ast.BinOp(x, ast.Mult(), y) if (
+                self.program.kind_of(y) == Kind.VARYING
+            ):
+                return self.visit(ast.BinOp(ast.BinOp(left, ast.Mult(), x), ast.Mult(), y))
         return self.generic_visit(node)
 
     def visit_Call(self, node: Any) -> ast.AST:
@@ -127,13 +143,14 @@ class _Printer(ast.NodeTransformer):
         """A name is declared where it is first set, unless it is needed outside these lines."""
         out, uses = [], self.uses if is_outermost else _uses(lines)
         for line in lines:
-            out += ["", f"// {step.replace('_', ' ')}"] if (step := vars(line).get("step")) else []
+            if (step := vars(line).get("step")) and step != "trial":
+                out += ["", f"// {step.replace('_', ' ')}"]
             match line, *event(line):
                 case ast.Assign([ast.Name(name)], value), _, _ if (
                     name not in self.declared and uses[name] == self.uses[name]
                 ):
-                    if name.startswith("U") and "_lead" in name:
-                        out += ["// by how much an option's utility exceeds the first option's"]
+                    if name.endswith("_lead"):
+                        out += [f"// {name[:-5]}(2) - {name[:-5]}(1), which decides the choice"]
                     out += f"{self.declaration(name)} = {self._sum(value)};".splitlines()
                 case ast.Assign([target], ast.BinOp(old, ast.Add(), step)), _, _ if same(
                     target, old
@@ -153,7 +170,7 @@ class _Printer(ast.NodeTransformer):
                     out += [f"if ({self._test(test)}) {{", *_indented(self.lines(yes))]
                     out += ["} else {", *_indented(self.lines(no)), "}"] if no else ["}"]
                 case _, "choose", [_, _, chance]:
-                    out += [f"if (scored) log_lik += {self._score(chance)};"]
+                    out += [f"if (scored[t]) log_lik += {self._score(chance)};", ""]
         return out
 
 
@@ -164,23 +181,27 @@ def inputs(program: Program) -> tuple[list[str], list[str], list[str]]:
     return list(program.declared(Constant)), whole, [name for name in columns if name not in whole]
 
 
-def _unpacked(kind: str, array: str, before: int, names: list[str]) -> list[str]:
-    row = f"{len(names)} * (t - 1)" if len(names) > 1 else "(t - 1)"
-    return [
-        f"{kind} {name} = {array}[{before} + {row} + {n}];" for n, name in enumerate(names, start=1)
-    ]
+def _arguments(program: Program) -> dict[str, str]:
+    """Each declaration, and where its value lies. Data cost no gradient if they come this way."""
+    constants, whole, real = (list(map(_named, names)) for names in inputs(program))
+    found = {f"data real {name}": f"numbers[{n}]" for n, name in enumerate(constants, start=1)}
+    for kind, array, first, names in (
+        ("int", "codes", 2, ["restart", "scored", *whole]),
+        ("real", "numbers", len(constants) + 1, real),
+    ):
+        for n, name in enumerate(names):
+            found[f"data array[] {kind} {name}"] = f"segment({array}, {first} + {n} * T, T)"
+    return found
 
 
 def likelihood(model: Model, name: str = "subject_log_lik") -> str:
     """One subject's log-likelihood, as a Stan function of the form that map_rect takes."""
     program, body, restart = Program.of(Part.of(model), ["choose"]), [], []
-    printer = _Printer(program)
-    constants, whole, real = (list(map(_named, names)) for names in inputs(program))
+    printer, arguments = _Printer(program), _arguments(program)
     for number, parameter in enumerate(model.free, start=1):
         value = parameter.on_own_scale(f"theta[{number}]")
         meaning = " ".join(["", "//", *parameter.meaning.split()]) if parameter.meaning else ""
         body += [f"real {_named(identifier(parameter.name))} = {value};{meaning}"]
-    body += [f"real {each} = numbers[{n}];" for n, each in enumerate(constants, start=1)]
     memories = [f"{printer.declaration(own)};" for own in program.starts]
     setup = printer.lines(program.setup, is_outermost=True)
     for own, start in program.starts.items():
@@ -189,22 +210,29 @@ def likelihood(model: Model, name: str = "subject_log_lik") -> str:
         restart += [f"{_named(own)} = {value};"]
     printer.steady = {*program.declared(Parameter), *program.declared(Constant)}
     printer.steady |= set(map(target_of, program.setup))
-    trial = _unpacked("int", "codes", 1, ["restart", "scored", *whole])
-    trial += _unpacked("real", "numbers", len(constants), real)
-    trial += ["if (restart) { // a session begins", *_indented(restart), "}"]
+    trial = ["if (restart[t]) { // a session begins", *_indented(restart), "}", ""]
     trial += printer.lines(program.trial)
     body += [*(f"{printer.declaration(own)};" for own in printer.outer), *setup]
     body += [f"real {own} = {text};" for text, own in printer.invariants.items()]
     body += ["", "// what is carried from trial to trial", *memories, "real log_lik = 0;", ""]
-    body += ["for (t in 1 : codes[1]) {", *_indented(trial), "}", "return [log_lik]';"]
-    lines = _indented([*_HEAD.format(name=name).splitlines(), *_indented(body), "}"])
-    return "\n".join(map(_wrapped, lines))
+    body += ["for (t in 1 : size(restart)) {", *_indented(trial), "}", "return log_lik;"]
+    text = _FUNCTIONS.format(
+        name=name,
+        arguments=", ".join(each.replace(" ", "~") for each in arguments),
+        body=re.sub(r"\n\n+", "\n\n", "\n".join(_indented(body))),
+        unpacked=",\n".join(f"    {value}" for value in arguments.values()),
+    )
+    return "\n".join(map(_wrapped, _indented(text.splitlines())))
 
 
 def _wrapped(line: str) -> str:
+    """No line is broken within brackets, or at a ~, which stands for a space."""
+    if "//" in line:
+        return line
     margin = line[: -len(line.lstrip())] + "    "
+    line = re.sub(r"\[[^][]*]|(?<=[-+*/]) ", lambda kept: kept[0].replace(" ", "~"), line)
     options: Any = {"break_long_words": False, "break_on_hyphens": False}
-    return line if "//" in line else textwrap.fill(line, 100, subsequent_indent=margin, **options)
+    return textwrap.fill(line, 100, subsequent_indent=margin, **options).replace("~", " ")
 
 
 def program_text(model: Model, hierarchy: Path) -> str:

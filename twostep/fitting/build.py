@@ -31,9 +31,7 @@ def build(text: str, flags: str = _FLAGS) -> Path:
         with tempfile.TemporaryDirectory() as scratch:
             file = Path(scratch, "model.stan")
             file.write_text(text, encoding="utf-8")
-            built = cmdstanpy.compile_stan_file(
-                file, cpp_options={"CXXFLAGS_PROGRAM": flags}, stanc_options={"O1": True}
-            )
+            built = cmdstanpy.compile_stan_file(file, cpp_options={"CXXFLAGS_PROGRAM": flags})
             # Another study may be building the same program: only a whole one gets the name.
             partial = executable.with_suffix(f".{Path(scratch).name}")
             shutil.copy(built, partial)

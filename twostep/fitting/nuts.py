@@ -33,19 +33,18 @@ _STATS = {
 def subject_data(likelihood: Likelihood) -> dict[str, Any]:
     """Each subject's codes and numbers, as the generated function takes them."""
     constants, whole, real = inputs(likelihood.kernel.likelihood)
-    columns, longest = ["restart", *likelihood.kernel.columns, "scored"], likelihood.counts.max()
-    padded = np.zeros((len(likelihood.counts), longest, len(columns)))
-    padded[np.arange(longest) < likelihood.counts[:, None], :-1] = likelihood.rows
-    padded[:, :, -1] = np.arange(longest) >= likelihood.skips[:, None]
-
-    def rows(leading: Any, names: list[str]) -> Array:
-        chosen = padded[:, :, [columns.index(name) for name in names]]
-        return np.hstack([leading, chosen.reshape(len(padded), -1)])
-
-    codes = rows(likelihood.counts[:, None], ["restart", "scored", *whole])
-    numbers = rows([[likelihood.constants[name] for name in constants]] * len(padded), real)
+    columns, longest = ["restart", *likelihood.kernel.columns], likelihood.counts.max()
+    codes = np.zeros((len(likelihood.counts), 1 + (2 + len(whole)) * longest), int)
+    numbers = np.zeros((len(codes), len(constants) + len(real) * longest))
+    for i, rows in enumerate(np.split(likelihood.rows, likelihood.first[1:])):
+        own = dict(zip(columns, rows.T, strict=True))
+        scored = np.arange(len(rows)) >= likelihood.skips[i]
+        row = np.hstack([len(rows), own["restart"], scored, *(own[name] for name in whole)])
+        codes[i, : len(row)] = row
+        row = np.hstack([[likelihood.constants[n] for n in constants], *(own[n] for n in real)])
+        numbers[i, : len(row)] = row
     sizes = {"N": len(codes), "code_count": codes.shape[1], "number_count": numbers.shape[1]}
-    return {**sizes, "codes": codes.astype(int), "numbers": numbers}
+    return {**sizes, "codes": codes, "numbers": numbers}
 
 
 def hierarchy_data(problem: Problem) -> dict[str, Any]:

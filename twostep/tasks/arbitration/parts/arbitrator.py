@@ -6,13 +6,20 @@ from twostep.equations.language import memory, rate, record
 from twostep.tasks.arbitration.parts.learners import W
 
 omega = rate(
-    "threshold of a zero state prediction error", 0.3, 0.75, scale=1, sd_scale=1, smooth=False
+    "threshold of a zero state prediction error",
+    low=0.3,
+    high=0.75,
+    scale=1,
+    sd_scale=1,
+    smooth=False,
 )
-eta = rate("learning rate of the absolute reward error", 0.05, 0.5, scale=1, sd_scale=1)
-a_beta = rate("amplitude of the rate from MB to MF", 1, 10, scale=1, sd_scale=1)
-a_alpha = rate("amplitude of the rate from MF to MB", 1, 10, scale=1, sd_scale=1)
-c_alpha = rate("effect of complexity on the rate from MF to MB", 1, 12, scale=1, sd_scale=1)
-c_beta = rate("effect of complexity on the rate from MB to MF", 1, 12, scale=1, sd_scale=1)
+eta = rate("learning rate of the absolute reward error", low=0.05, high=0.5, scale=1, sd_scale=1)
+a_beta = rate("amplitude of the rate from MB to MF", low=1, high=10, scale=1, sd_scale=1)
+a_alpha = rate("amplitude of the rate from MF to MB", low=1, high=10, scale=1, sd_scale=1)
+c_alpha = rate(
+    "effect of complexity on the rate from MF to MB", low=1, high=12, scale=1, sd_scale=1
+)
+c_beta = rate("effect of complexity on the rate from MB to MF", low=1, high=12, scale=1, sd_scale=1)
 
 was_zero = memory(10, start=0)  # for each of the last ten state prediction errors
 steps = memory(start=0)

@@ -1,4 +1,4 @@
-"""The Q-learner M3. Every other model replaces some of these names, or adds to them."""
+"""M3. On a trial, choices are softmaxes of U1 and U2, and then the three learn steps follow."""
 
 from twostep.equations.language import memory, rate, weight
 from twostep.tasks.daw.models.parts.task import P, bonus, choice1, choice2, other, reward, state
@@ -18,19 +18,19 @@ rep = memory(2, start=0)  # 1 for the previous first choice
 
 d1 = Q[state, choice2] - MF[choice1]  # both errors are taken before any update
 d2 = reward - Q[state, choice2]
-e = alpha_2
+e = alpha_2  # how much of d2 reaches the first stage
 
-def MB(a: int) -> float:
+def MB(a: int) -> float:  # P(s, a) is the chance that first choice a leads to state s
     return sum(P(s, a) * max(Q[s]) for s in (1, 2))
 
-def U1(a: int) -> float:
+def U1(a: int) -> float:  # the bonus is 0 in M3, and bandit.py has that of M5
     return beta_mb * MB(a) + beta_mf * MF[a] + beta_c * rep[a] + bonus(a)
 
 def U2(c: int) -> float:
     return beta_2 * Q[state, c]
 
 def faded(value: float) -> float:
-    return alpha_3 * value + (1 - alpha_3) * 0.5
+    return alpha_3 * value + (1 - alpha_3) * start_value
 
 def learn_first_stage() -> None:
     MF[choice1] += alpha_1 * d1 + e * d2
@@ -42,6 +42,6 @@ def learn_second_stage() -> None:
     for c in (1, 2):
         Q[other(state), c] = faded(Q[other(state), c])
 
-def learn_habit() -> None:
+def learn_repetition() -> None:
     rep[choice1] = 1
     rep[other(choice1)] = 0

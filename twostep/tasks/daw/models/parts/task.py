@@ -14,7 +14,7 @@ from twostep.tasks.daw.models.parts.hybrid import (
     U1,
     U2,
     learn_first_stage,
-    learn_habit,
+    learn_repetition,
     learn_second_stage,
 )
 
@@ -26,10 +26,10 @@ left = given((1, 2))  # the first-stage option that is shown on the left
 p_common = constant()
 
 # Only simulated agents need to know what each option pays.
-schedule1 = given()
-schedule2 = given()
-schedule3 = given()
-schedule4 = given()
+schedule1 = given(for_agents=True)
+schedule2 = given(for_agents=True)
+schedule3 = given(for_agents=True)
+schedule4 = given(for_agents=True)
 binary_rewards = constant()
 
 
@@ -76,5 +76,5 @@ def trial() -> None:
     show()
     learn_first_stage()
     learn_second_stage()
-    learn_habit()
+    learn_repetition()
     remember()

@@ -7,6 +7,6 @@ from twostep.tasks.daw.models.parts.task import choice1
 alpha_h = rate("learning rate of the choice trace")
 
 
-def learn_habit() -> None:
+def learn_repetition() -> None:
     for a in (1, 2):
         rep[a] += alpha_h * ((a == choice1) - rep[a])
