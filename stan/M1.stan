@@ -15,7 +15,8 @@ functions {
     real beta_c = theta[6]; // perseveration
     real beta_2 = theta[7]; // second-stage inverse temperature
     real e = lambda_;
-    real steady_1 = (1 - alpha_3) * 0.5;
+    real steady_1 = beta_mb * (p_common - (1 - p_common));
+    real steady_2 = (1 - alpha_3) * 0.5;
 
     // what is carried from trial to trial
     array[2] real MF;
@@ -33,8 +34,7 @@ functions {
       }
 
       // U1(2) - U1(1), which decides the choice
-      real U1_lead = beta_mb * ((p_common - (1 - p_common)) * (fmax(Q[2, 1], Q[2, 2])
-          - fmax(Q[1, 1], Q[1, 2])))
+      real U1_lead = steady_1 * (fmax(Q[2, 1], Q[2, 2]) - fmax(Q[1, 1], Q[1, 2]))
           + beta_mf * (MF[2] - MF[1])
           + beta_c * (rep[2] - rep[1]);
       if (scored[t]) log_lik += log_inv_logit(choice1[t] == 2 ? U1_lead : -U1_lead);
@@ -49,7 +49,7 @@ functions {
 
       // learn first stage
       MF[choice1[t]] += alpha_1 * d1 + e * d2;
-      MF[3 - choice1[t]] = alpha_3 * MF[3 - choice1[t]] + steady_1;
+      MF[3 - choice1[t]] = alpha_3 * MF[3 - choice1[t]] + steady_2;
 
       // learn second stage
       Q[state[t], choice2[t]] += gain * d2;

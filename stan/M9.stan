@@ -17,7 +17,9 @@ functions {
     real rho = theta[9]; // weight of the trial bonus
     real e = alpha_2;
     real steady_1 = beta_mb * (p_common - (1 - p_common));
-    real steady_2 = (1 - alpha_3) * 0.5;
+    real steady_2 = phi * (p_common - (1 - p_common));
+    real steady_3 = rho * (p_common - (1 - p_common));
+    real steady_4 = (1 - alpha_3) * 0.5;
 
     // what is carried from trial to trial
     array[2] real MF;
@@ -40,9 +42,8 @@ functions {
       real U1_lead = steady_1 * (fmax(Q[2, 1], Q[2, 2]) - fmax(Q[1, 1], Q[1, 2]))
           + beta_mf * (MF[2] - MF[1])
           + beta_c * (rep[2] - rep[1])
-          + (phi * ((p_common - (1 - p_common)) * (b[2, 1] - b[1, 1] + (b[2, 2] - b[1, 2]))) + rho
-              * ((p_common - (1 - p_common)) * (waited[2, 1] - waited[1, 1] + (waited[2, 2]
-              - waited[1, 2]))));
+          + (steady_2 * (b[2, 1] - b[1, 1] + (b[2, 2] - b[1, 2])) + steady_3 * (waited[2, 1]
+              - waited[1, 1] + (waited[2, 2] - waited[1, 2])));
       if (scored[t]) log_lik += log_inv_logit(choice1[t] == 2 ? U1_lead : -U1_lead);
 
       // U2(2) - U2(1), which decides the choice
@@ -55,13 +56,13 @@ functions {
 
       // learn first stage
       MF[choice1[t]] += alpha_1 * d1 + e * d2;
-      MF[3 - choice1[t]] = alpha_3 * MF[3 - choice1[t]] + steady_2;
+      MF[3 - choice1[t]] = alpha_3 * MF[3 - choice1[t]] + steady_4;
 
       // learn second stage
       Q[state[t], choice2[t]] += alpha_2 * d2;
-      Q[state[t], 3 - choice2[t]] = alpha_3 * Q[state[t], 3 - choice2[t]] + steady_2;
+      Q[state[t], 3 - choice2[t]] = alpha_3 * Q[state[t], 3 - choice2[t]] + steady_4;
       for (c in 1 : 2) {
-        Q[3 - state[t], c] = alpha_3 * Q[3 - state[t], c] + steady_2;
+        Q[3 - state[t], c] = alpha_3 * Q[3 - state[t], c] + steady_4;
       }
 
       // learn repetition

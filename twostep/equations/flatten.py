@@ -115,9 +115,7 @@ class Flattener:
             indices = index.elts if isinstance(index, ast.Tuple) else [index] if index else []
             return ast.unparse(table), [self.value(each, scope) for each in indices], memory.shape
         if index:
-            raise EquationError(
-                node, "only a memory takes [ ], and only once, as in Q[s, c]."
-            )
+            raise EquationError(node, "only a memory takes [ ], and only once, as in Q[s, c].")
         return "", [], ()
 
     def _cell(self, node: ast.AST, name: str, indices: list[ast.expr], rank: int) -> ast.expr:

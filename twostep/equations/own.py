@@ -8,7 +8,7 @@ from itertools import product
 from twostep.equations.flatten import Flattener
 from twostep.equations.language import Column, Constant, Memory
 from twostep.equations.model import Parameter
-from twostep.equations.parts import EquationError, Part, place_of
+from twostep.equations.parts import EquationError, Part
 from twostep.equations.program import Program, active_names, target_of, walk
 from twostep.equations.rehearse import rehearse
 
@@ -27,7 +27,8 @@ def _remedy(name: str, part: Part) -> str:
 
 def _misnamed(part: Part, own: Part) -> Iterator[tuple[ast.AST, str]]:
     recorded = {name.value for name, _ in Program.of(part, ["record"]).events("record")}
-    inner = set(map(target_of, walk(list(part.lines.values())))) - set(part.meanings)
+    functions = [x for x in part.meanings.values() if isinstance(x, ast.FunctionDef)]
+    inner = set(map(target_of, walk([*functions]))) - set(part.meanings)
     read = _names(list(own.lines.values()), ast.Load)
     for name, meaning in own.meanings.items():
         old, line = part.meanings.get(name), own.lines[name]
@@ -91,7 +92,7 @@ def with_own(part: Part, own: Part) -> Part:
         raise EquationError(node, message)
     if fault := _fault(part, own):
         # What shows in the model's lines is put down to the lab's line without which it is gone.
-        is_own = fault.place in map(place_of, walk(list(own.lines.values())))
+        is_own = fault.place in (vars(x).get("place") for x in walk(list(own.lines.values())))
         for name in () if is_own else own.meanings:
             rest = Part({n: x for n, x in own.meanings.items() if n != name}, own.lines)
             if name in part.meanings and str(_fault(part, rest)) != str(fault):

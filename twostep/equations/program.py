@@ -151,8 +151,10 @@ class Program:
         while before != known:
             before, passes = dict(known), passes + 1
             for name, found in assignments([*self.setup, *starts, *self.trial], Kind.WHOLE):
-                new = known.get(name, found).join(found)
-                known[name] = Range(new.kind) if passes > _ROUNDS and new != known[name] else new
+                new = (old := known.get(name, found)).join(found)
+                low = new.low if new.low == old.low else -math.inf
+                high = new.high if new.high == old.high else math.inf
+                known[name] = Range(new.kind, low, high) if passes > _ROUNDS else new
         return known
 
     def kind_of(self, node: ast.expr) -> Kind:

@@ -109,7 +109,7 @@ class _Printer(ast.NodeTransformer):
             case left, ast.Div(), right if self._is_int(left) and self._is_int(right):
                 node.left = ast.BinOp(ast.Constant(1.0), ast.Mult(), left)
             case left, ast.Mult(), ast.BinOp(x, ast.Mult(), y) if (
-                self.program.kind_of(y) == Kind.VARYING
+                varies and {*names_in(left), *names_in(x)} <= self.steady
             ):
                 return self.visit(ast.BinOp(ast.BinOp(left, ast.Mult(), x), ast.Mult(), y))
         return self.generic_visit(node)

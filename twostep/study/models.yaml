@@ -1,4 +1,4 @@
-description: The keys of a model's definition, to which each task adds. See docs/own-models.md.
+description: The keys of a model's definition, to which each task adds. See docs/models.md.
 type: object
 additionalProperties: false
 properties:
