@@ -16,6 +16,8 @@ functions {
     real beta_2 = theta[7]; // second-stage inverse temperature
     real phi = theta[8]; // weight of the sigma bonus
     real e = lambda_;
+
+    // terms that are the same on every trial
     real steady_1 = beta_mb * (p_common - (1 - p_common));
     real steady_2 = phi * (p_common - (1 - p_common));
     real steady_3 = (1 - alpha_3) * 0.5;

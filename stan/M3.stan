@@ -14,6 +14,8 @@ functions {
     real beta_c = theta[6]; // perseveration
     real beta_2 = theta[7]; // second-stage inverse temperature
     real e = alpha_2;
+
+    // terms that are the same on every trial
     real steady_1 = beta_mb * (p_common - (1 - p_common));
     real steady_2 = (1 - alpha_3) * 0.5;
 

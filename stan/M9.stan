@@ -16,6 +16,8 @@ functions {
     real phi = theta[8]; // weight of the bandit bonus
     real rho = theta[9]; // weight of the trial bonus
     real e = alpha_2;
+
+    // terms that are the same on every trial
     real steady_1 = beta_mb * (p_common - (1 - p_common));
     real steady_2 = phi * (p_common - (1 - p_common));
     real steady_3 = rho * (p_common - (1 - p_common));
@@ -42,8 +44,8 @@ functions {
       real U1_lead = steady_1 * (fmax(Q[2, 1], Q[2, 2]) - fmax(Q[1, 1], Q[1, 2]))
           + beta_mf * (MF[2] - MF[1])
           + beta_c * (rep[2] - rep[1])
-          + (steady_2 * (b[2, 1] - b[1, 1] + (b[2, 2] - b[1, 2])) + steady_3 * (waited[2, 1]
-              - waited[1, 1] + (waited[2, 2] - waited[1, 2])));
+          + steady_2 * (b[2, 1] - b[1, 1] + (b[2, 2] - b[1, 2]))
+          + steady_3 * (waited[2, 1] - waited[1, 1] + (waited[2, 2] - waited[1, 2]));
       if (scored[t]) log_lik += log_inv_logit(choice1[t] == 2 ? U1_lead : -U1_lead);
 
       // U2(2) - U2(1), which decides the choice

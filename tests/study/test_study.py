@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests import equations
 from tests.fitted import defined, random_trials
+from tests.tasks.daw import published
 from twostep.errors import InputError
 from twostep.files import read_table, write_table
 from twostep.study.load import load_study
@@ -139,7 +139,7 @@ def test_exactly_the_parameters_that_bear_on_a_choice_stay_free(parts):
     values = dict.fromkeys(everything.names, 0.4) | parts["fixed"]
 
     def total(**change):
-        return np.sum(equations.log_lik(trials, values | change, parts))
+        return np.sum(published.log_lik(trials, values | change, parts))
 
     free = [name for name in everything.names if name not in parts["fixed"]]
     assert defined(**parts).names == [n for n in free if abs(total(**{n: 0.7}) - total()) > 1e-9]

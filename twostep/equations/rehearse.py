@@ -4,7 +4,7 @@ import ast
 import math
 import random
 from collections import defaultdict
-from functools import partial
+from itertools import repeat
 from typing import Any
 
 from twostep.equations.algebra import FUNCTIONS, OPERATORS
@@ -90,7 +90,7 @@ def rehearse(program: Program) -> None:
         _run(program.setup, state, rng)
         for name, start in program.starts.items():
             first, is_table = _value(start, state), getattr(program.meanings[name], "shape", ())
-            state[name] = defaultdict(partial(type(first), first)) if is_table else first
+            state[name] = defaultdict(repeat(first).__next__) if is_table else first
         for _ in range(_TRIALS):
             state |= {name: rng.randint(*x.levels or (0, 1)) for name, x in columns.items()}
             _run(program.trial, state, rng)

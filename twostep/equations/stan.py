@@ -111,7 +111,7 @@ class _Printer(ast.NodeTransformer):
             case left, ast.Mult(), ast.BinOp(x, ast.Mult(), y) if (
                 varies and {*names_in(left), *names_in(x)} <= self.steady
             ):
-                return self.visit(ast.BinOp(ast.BinOp(left, ast.Mult(), x), ast.Mult(), y))
+                node = ast.BinOp(ast.BinOp(left, ast.Mult(), x), ast.Mult(), y)
         return self.generic_visit(node)
 
     def visit_Call(self, node: Any) -> ast.AST:
@@ -129,15 +129,15 @@ class _Printer(ast.NodeTransformer):
             return f"log_inv_logit({chosen} == 2 ? {leads[0]} : -{leads[0]})"
         return f"categorical_logit_lpmf({chosen} | [0, {', '.join(leads)}]')"
 
-    def _sum(self, node: ast.expr) -> str:
+    def _sum(self, node: ast.expr, is_long: bool = False) -> str:
         """A long sum gets a line for each term."""
-        if len(text := self.text(node)) > 70 and isinstance(getattr(node, "op", 0), ast.Add):
-            terms: list[ast.expr] = []
-            while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
-                node, terms = node.left, [node.right, *terms]
-            rest = (self.text(ast.BinOp(ast.Constant(0), ast.Add(), x))[2:] for x in terms)
-            return "\n    ".join([self.text(node), *rest])
-        return text
+        match node:
+            case ast.BinOp(left, ast.Add(), ast.BinOp(x, ast.Add(), y)):
+                return self._sum(ast.BinOp(ast.BinOp(left, ast.Add(), x), ast.Add(), y), is_long)
+            case ast.BinOp(left, ast.Add(), right) if is_long or len(self.text(node)) > 70:
+                term = self.text(ast.BinOp(ast.Constant(0), ast.Add(), right))[2:]
+                return f"{self._sum(left, is_long=True)}\n    {term}"
+        return self.text(node)
 
     def lines(self, lines: list[ast.stmt], is_outermost: bool = False) -> list[str]:
         """A name is declared where it is first set, unless it is needed outside these lines."""
@@ -213,6 +213,7 @@ def likelihood(model: Model, name: str = "subject_log_lik") -> str:
     trial = ["if (restart[t]) { // a session begins", *_indented(restart), "}", ""]
     trial += printer.lines(program.trial)
     body += [*(f"{printer.declaration(own)};" for own in printer.outer), *setup]
+    body += ["", "// terms that are the same on every trial"] * bool(printer.invariants)
     body += [f"real {own} = {text};" for text, own in printer.invariants.items()]
     body += ["", "// what is carried from trial to trial", *memories, "real log_lik = 0;", ""]
     body += ["for (t in 1 : size(restart)) {", *_indented(trial), "}", "return log_lik;"]
