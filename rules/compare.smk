@@ -1,4 +1,4 @@
-# Model comparison, for any task and after either method.
+# Model comparison and influential people, for any task and after either method.
 
 
 rule score_fit:
@@ -59,3 +59,25 @@ rule model_selection:
         seed=PLAN.seed("model_selection"),
     script:
         "../scripts/model_selection.py"
+
+
+rule parameter_influence:
+    input:
+        **DATA,
+        **PLAN.focal(FitFile.posterior, FitFile.diagnostics),
+    output:
+        DATASET / layout.INFLUENCE,
+    log:
+        LOGS / "{dataset}/parameter_influence.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **request(PLAN, resources.refitting),
+    params:
+        **PROBLEM,
+        code=PLAN.code("parameter_influence"),
+        models=PLAN.models(STUDY.candidates),
+        settings=asdict(SETTINGS.mcmc),
+        seed=PLAN.seed("parameter_influence"),
+    script:
+        "../scripts/parameter_influence.py"

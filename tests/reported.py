@@ -48,7 +48,8 @@ def fitted_study(folder):
             "plain": {"learner": "kalman", "fixed": {"beta_mf": 0}},
         },
         analyses=dict.fromkeys((*switches, "better_regressions"), True),
-        recovery={"parameter_datasets": 1, "model_datasets": 1, "ess": 200},
+        recovery={"parameter_datasets": 1, "model_datasets": 1, "ess": 20},
+        mcmc={"ess": 100},
         lags=2,
         datasets={
             "lab": _table(
@@ -56,7 +57,7 @@ def fitted_study(folder):
             )
         },
     )
-    study["checks"]["regressions"] = 1
+    study["checks"] |= {"regressions": 1, "loo_draws": 4000}
     run_workflow(folder, study)
     return study
 

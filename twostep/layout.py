@@ -23,6 +23,7 @@ class FigureFile(StrEnum):
 # From here on, paths start in a data set's folder.
 
 DIGEST = "digest.txt"
+INFLUENCE = "influence.csv"
 FIT = "fits/{model}"
 RECOVERY_RUN = "recovery/runs/{kind}{number}.csv"
 

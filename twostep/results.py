@@ -1,6 +1,6 @@
 """Load a study's results, in a notebook or a script. docs/outputs.md has examples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -95,6 +95,7 @@ class Fit:
     diagnostics: dict[str, Any]
     group: pd.DataFrame
     subjects: pd.DataFrame
+    model: Model = field(repr=False)
 
     @cached_property
     def trialwise(self) -> pd.DataFrame:
@@ -102,10 +103,29 @@ class Fit:
 
     @cached_property
     def posterior(self) -> Any:
-        """The joint draws, as the `xarray.DataTree` that ArviZ's functions take."""
+        """The joint draws and their `log_likelihood`, as the `xarray.DataTree` that ArviZ takes."""
         import xarray  # slow to import, and only this needs it
 
-        return xarray.load_datatree(self.folder / FitFile.posterior, engine="h5netcdf")
+        from twostep.analysis.pointwise import log_likelihood
+
+        tree = xarray.load_datatree(self.folder / FitFile.posterior, engine="h5netcdf")
+        if self.model.equations:
+            theta = tree["posterior"].dataset["theta"]
+            tree["log_likelihood"] = xarray.DataTree(
+                log_likelihood(self._bound, theta, self._trials)
+            )
+        return tree
+
+    @cached_property
+    def _trials(self) -> pd.DataFrame:
+        return read_table(self.folder.parents[1] / Data.trials)
+
+    def _bound(self) -> Any:
+        """With the constants that the fit used, whatever the defaults have since become."""
+        from twostep.tasks.likelihoods import bind  # it loads the compiler
+
+        bound = bind(self.model, self._trials, read_json(self.folder.parents[1] / Data.dataset))
+        return replace(bound, constants={**bound.constants, **self.diagnostics["constants"]})
 
 
 def load_results(folder: PathLike) -> Results:
@@ -149,7 +169,8 @@ def load_fit(folder: PathLike, dataset: str, model: str) -> Fit:
     fit = fit_folder(dataset, model)
     diagnostics = results.diagnostics(dataset, model)
     group, subjects = results.table(fit, FitFile.group), results.table(fit, FitFile.subjects)
-    return Fit(results.folder / fit, diagnostics["grade"], diagnostics, group, subjects)
+    definition = results.study.models[model]
+    return Fit(results.folder / fit, diagnostics["grade"], diagnostics, group, subjects, definition)
 
 
 def load_table(folder: PathLike, name: str) -> pd.DataFrame:

@@ -2,7 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.fitted import agents, only, posed
 from twostep.analysis.influence import compare, notable, screen
+from twostep.analysis.parameter_influence import parameter_influence
+from twostep.fitting.mcmc import sample
 
 
 def effect(estimate, se):
@@ -50,3 +53,28 @@ def test_each_effect_shows_its_gravest_finding():
     findings = ["borderline", "decides", "moves", "stable"]
     table = pd.DataFrame({"term": list("aaab"), "finding": findings, "shift": [0.1, 0.6, 2, 0]})
     assert notable(table, ["term"])["finding"].tolist() == ["decides"]
+
+
+def influence_on_stickiness(stickiness, **covariates):
+    problem = posed(agents(only("beta_c"), stickiness[:, None], 400), **covariates)
+    fit = sample(problem, 400, 1)
+    return parameter_influence(problem, fit.posterior, fit.grade, 400, 2)
+
+
+def test_an_effect_on_a_parameter_that_one_person_makes_is_given_without_them():
+    age = np.append(np.linspace(-1, 1, 19), 4)
+    stickiness = np.append(0.5 + 0.2 * np.cos(np.pi * np.arange(19)), 3)
+    (row,) = notable(influence_on_stickiness(stickiness, age=age), ["parameter"]).itertuples()
+    assert (row.subject, row.covariate, row.finding) == ("s019", "age", "decides")
+    assert row.estimate == pytest.approx(np.polyfit(age, stickiness, 1)[0], abs=0.15)
+    assert row.estimate_without == pytest.approx(0, abs=0.15)
+
+
+def test_nobody_is_refitted_for_an_effect_that_everyone_shares():
+    age = np.resize([-1.0, 1], 80)
+    assert influence_on_stickiness(0.6 + 0.5 * age + 0.3 * np.sin(np.arange(80)), age=age).empty
+
+
+def test_the_effect_of_a_group_of_one_needs_that_person():
+    table = influence_on_stickiness(np.linspace(0, 1, 8), group=(np.arange(8) == 3) - 1 / 8)
+    assert table.set_index("subject").loc["s003", "finding"] == "needed"

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from tests.players import model_players
 from twostep.files import write_json
 from twostep.report.cells import cells, estimate, interval, number
+from twostep.report.page import mathml
 from twostep.report.section import by_chapter
 from twostep.results import Results
 from twostep.study.load import load_study
@@ -76,8 +77,8 @@ def test_table6_follows_the_papers_equation():
     assert list(worked_table(0.7)["bonus"]) == pytest.approx(expected)
 
 
-def test_table6_agrees_with_the_bonus_that_stan_computes(executable):
-    likelihood, theta = model_players(executable, "M5", subjects=1, trials=5)
+def test_table6_agrees_with_the_bonus_that_the_model_computes():
+    likelihood, theta = model_players("M5", subjects=1, trials=5)
     # Options A2, A1, B2 and B1 in turn leave the counters at (2, 3) in A and (0, 1) in B.
     trials = likelihood.trials.assign(state=[1, 1, 2, 2, 1], choice2=[2, 1, 2, 1, 1])
     replayed = likelihood.with_trials(trials).replay(theta[None], ["bonus1", "bonus2"])
@@ -169,3 +170,14 @@ def test_rounding_never_moves_the_end_of_an_interval_across_zero(low, high):
         read = float(text.replace(",", ""))
         assert np.sign(read) == np.sign(value)
         assert abs(read - value) <= 0.0501
+
+
+def test_text_within_an_equation_stays_text():
+    typeset = mathml(r"\alpha < \text{<script>a&b</script>}")
+    assert "<mi>α</mi><mo>&lt;</mo>" in typeset and "<script" not in typeset
+
+
+def test_correlations_between_parameters_need_a_hierarchy_that_has_them():
+    assert "parameter_correlations" in items(outline())
+    assert "parameter_correlations" not in items(outline(correlated=False))
+    assert "parameter_correlations" not in items(outline(priors="paper"))

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 
+import arviz as az
 import numpy as np
 import pandas as pd
 import pytest
@@ -145,15 +146,90 @@ def test_only_the_kalman_learner_is_given_kalman_constants(fitted):
     assert fixed["bonus"] == "alpha_2 = 0.5, alpha_3 = 1, beta_mf = 0"
     assert "observation_sd" in fixed["plain"]
     page = html.unescape((fitted / "report.html").read_text(encoding="utf-8"))
-    assert "plain used observation_sd = 0.5, starting_sd = 0.14" in page
+    assert re.search(r"plain used observation_sd = 0.04, .* decay = 0.8 and centre = 0.15", page)
 
 
 def test_methods_tell_only_what_was_run(fitted, unfitted):
     with_models, without = ((f / "report.html").read_text("utf-8") for f in (fitted, unfitted))
-    for words in ("importance sampling", "Rigoux", "Akam", "Wilson", "leave-one-out"):
+    for words in (
+        "Metropolis-within-Gibbs",
+        "LKJ(2)",
+        "<math",
+        "Rigoux",
+        "Akam",
+        "Wilson",
+        "leave-one-out",
+    ):
         assert words in with_models and words not in without
     assert "No-U-Turn" not in with_models
-    assert "Eppinger" in without
+    assert "Eppinger" in without and "Laplace approximation" in without
+    assert "importance sampling" not in with_models and "in Stan" not in with_models
+    draws = load_fit(fitted, "lab", "bonus").posterior["posterior"].sizes
+    assert (
+        f"{draws['chain'] * draws['draw']:,}" in re.search("Each fit kept .* draws", with_models)[0]
+    )
+
+
+def test_correlations_have_intervals_from_the_hierarchy_and_no_p_value(fitted):
+    row = load_table(fitted, "parameter_correlations").set_index(["x", "y"]).loc["beta_mb", "phi"]
+    draws = load_fit(fitted, "lab", "bonus").posterior["posterior"]["correlation"]
+    draws = draws.sel(parameter="beta_mb", other_parameter="phi").to_numpy()
+    assert row["mean"] == pytest.approx(draws.mean())
+    inside = (row["hdi_low"] <= draws) & (draws <= row["hdi_high"])
+    assert inside.mean() == pytest.approx(0.95, abs=0.01)
+    assert not any(
+        "p" in load_table(fitted, name) for name in ("correlations", "lab/correlations.csv")
+    )
+
+
+@pytest.mark.filterwarnings("ignore:Estimated shape parameter")
+def test_arviz_scores_a_loaded_fit_as_the_workflow_does(fitted):
+    ours = load_table(fitted, "lab/comparison.csv").set_index("model")
+    fits = {model: load_fit(fitted, "lab", model).posterior for model in ours.index}
+    compared = az.compare(fits)
+    for model, fit in fits.items():
+        loo = az.loo(fit)
+        assert loo.n_data_points == 9 * 48
+        assert loo.elpd == pytest.approx(ours.loc[model, "elpd"], abs=0.5)
+        assert compared.loc[model, "elpd"] == pytest.approx(loo.elpd, abs=5)  # which it rounds
+
+
+def guess(folder, people):
+    file = folder / "lab/fits/bonus/loo.csv"
+    loo = pd.read_csv(file, dtype={"subject": str}, keep_default_na=False)
+    lead = np.where(np.arange(len(loo)) < people, 0.5, 20)
+    loo.assign(elpd=loo["elpd_chance"] + lead, se_over_chance=1).to_csv(file, index=False)
+
+
+def test_a_person_at_chance_is_named(copy):
+    guess(copy, people=1)
+    verdict, table, _ = present(copy, "chance")
+    subject = load_fit(copy, "lab", "bonus").subjects["subject"][0]
+    assert f"1 of 9 subjects: {subject}." in verdict["text"] and not verdict["warning"]
+    assert [row[2] for row in table["rows"]] == [subject]
+
+
+@pytest.mark.parametrize(
+    "table", ["chance", "table5", "covariate_effects", "parameter_correlations"]
+)
+def test_a_sample_at_chance_gets_no_numbers_in_the_summary(copy, table):
+    guess(copy, people=9)
+    (verdict,) = [item for item in present(copy, table) if item["kind"] == "verdict"]
+    assert verdict["warning"] and re.fullmatch(
+        r"\D* from chance, \D* mean nothing.", verdict["text"]
+    )
+
+
+def test_an_effect_that_rests_on_one_person_is_shown_with_and_without_them(copy):
+    row = {"covariate": NUMERIC, "parameter": "phi", "subject": "007", "finding": "decides"}
+    row |= {"estimate": 0.5, "ci_low": 0.2, "ci_high": 0.8, "shift": -2, "grade_without": "good"}
+    row |= {"estimate_without": 0.1, "ci_low_without": -0.3, "ci_high_without": 0.5}
+    pd.DataFrame([row]).to_csv(copy / "lab/influence.csv", index=False)
+    verdict = present(copy, "covariate_effects")[1]
+    assert verdict["warning"] and verdict["text"] == (
+        f"The conclusion on the effect on phi ({NUMERIC}, per SD) rests on subject 007: it is "
+        "0.50 [0.20, 0.80] with them, and 0.10 [−0.30, 0.50] without them."
+    )
 
 
 def test_simulated_data_never_count_as_a_replication(fitted, copy):

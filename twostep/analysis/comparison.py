@@ -12,6 +12,10 @@ from twostep.equations.model import Model
 
 type Selection = tuple[str | None, bool]
 
+TIE = 4  # elpd; the standard error of a smaller gap is itself unreliable
+MOSTLY = 0.75  # of a gap
+STAGES = {"stage1": "first", "stage2": "second"}
+
 
 def _total_error(by_subject: pd.DataFrame) -> pd.Series:
     return by_subject.std() * math.sqrt(len(by_subject))
@@ -33,9 +37,40 @@ def differences(scores: Mapping[str, pd.Series]) -> pd.DataFrame:
     return pd.DataFrame(columns).rename_axis("model").reset_index()
 
 
+def by_stage(loos: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """differences() from each model's loo.csv, with each stage's part of every score and gap."""
+
+    def scores(column: str) -> dict[str, pd.Series]:
+        return {name: loo.set_index("subject")[column] for name, loo in loos.items()}
+
+    table = differences(scores("elpd")).set_index("model")
+    for stage in STAGES:
+        if all(f"elpd_{stage}" in loo for loo in loos.values()):
+            own = _side_by_side(scores(f"elpd_{stage}"))
+            gaps = own.sub(own[table["elpd"].idxmax()], axis=0)
+            table[f"elpd_{stage}"], table[f"elpd_diff_{stage}"] = own.sum(), gaps.sum()
+            table[f"se_diff_{stage}"] = _total_error(gaps)
+    return table
+
+
+def above_chance(loo: pd.DataFrame) -> pd.Series:
+    """Whether each row of a loo.csv beats guessing by two standard errors."""
+    return loo["elpd"] - loo["elpd_chance"] > 2 * loo["se_over_chance"]
+
+
+def pooled(loo: pd.DataFrame) -> pd.DataFrame:
+    """The sample as one row. Trials are the unit, as the question is about these very people."""
+    total = loo[["elpd", "elpd_chance"]].sum().to_frame().T
+    return total.assign(se_over_chance=np.linalg.norm(loo["se_over_chance"]))
+
+
+def _clear(leads: pd.Series, errors: pd.Series) -> pd.Series:
+    return (leads > 2 * errors) & (leads >= TIE)
+
+
 def select(scores: Mapping[str, pd.Series], sizes: Mapping[str, int]) -> Selection:
     """The model with the fewest parameters within one standard error of the best, and whether it
-    beats every rival by two. One subject gives no standard error, and so no selection."""
+    beats every rival by two, and by more than a tie. One subject gives no selection."""
     table = differences(scores).set_index("model")
     close = table[-table["elpd_diff"] <= table["se_diff"]]
     if close.empty:
@@ -43,7 +78,7 @@ def select(scores: Mapping[str, pd.Series], sizes: Mapping[str, int]) -> Selecti
     selected = min(close.index, key=lambda model: (sizes[model], -table["elpd"][model]))
     by_subject = _side_by_side(scores)
     leads = -by_subject.drop(columns=selected).sub(by_subject[selected], axis=0)
-    return selected, bool(len(table) > 1 and (leads.sum() > 2 * _total_error(leads)).all())
+    return selected, bool(len(table) > 1 and _clear(leads.sum(), _total_error(leads)).all())
 
 
 def monte_carlo_error(loo: pd.DataFrame) -> float:
@@ -66,6 +101,43 @@ def near_misses(
     return outcomes - {(selected, decisive)}
 
 
+def _standing(table: pd.DataFrame, selected: str) -> list[str]:
+    ranked = table.sort_values("elpd", ascending=False)
+    best, gaps, errors = ranked.index[0], -ranked["elpd_diff"], ranked["se_diff"]
+    if table["decisive"].any():
+        return [f"The data prefer {selected}: it beats every rival by two standard errors."]
+    findings = [f"{best} has the highest score."]
+    if len(tied := gaps[gaps < TIE]) > 1:
+        findings = [
+            f"{listed(tied.index)} tie: they differ by {'at most ' * (len(tied) > 2)}"
+            f"{tied.max():.1f} points of elpd, and a gap under {TIE} cannot tell models apart."
+        ]
+    if close := list(ranked.index[(gaps >= TIE) & ~_clear(gaps, errors)]):
+        named = listed(f"{m} ({gaps[m]:.1f} points, standard error {errors[m]:.1f})" for m in close)
+        findings.append(f"The lead of {best} over {named} is within two standard errors.")
+    rule = "no model within one standard error of the best has fewer parameters"
+    return [*findings, f"{selected} is selected, though not decisively, because {rule}."]
+
+
+def _sources(table: pd.DataFrame) -> list[str]:
+    """In which stage's choices each clear loser falls behind."""
+    losers = table[_clear(-table["elpd_diff"], table["se_diff"])]
+    if losers.empty or "elpd_stage2" not in table:
+        return []
+    places: dict[str, list[str]] = {}
+    for model, row in losers.sort_values("elpd", ascending=False).iterrows():
+        lost = {word: -row[f"elpd_diff_{stage}"] for stage, word in STAGES.items()}
+        main = [word for word in lost if lost[word] >= MOSTLY * sum(lost.values())]
+        place = f"mostly in {main[0]}-stage choices" if main else "in both stages"
+        points = " and ".join(f"{x:z,.1f}".replace("-", "−") for x in lost.values())
+        places.setdefault(place, []).append(f"{model} ({points})")
+    where = "; and ".join(f"{place} for {listed(models)}" for place, models in places.items())
+    return [
+        f"The gap to {table['elpd'].idxmax()} lies {where}. The brackets hold the points lost at "
+        "the first and at the second stage."
+    ]
+
+
 def _findings(
     table: pd.DataFrame, selected: str | None, by_subject: str | None, near: set[Selection]
 ) -> list[str]:
@@ -73,17 +145,12 @@ def _findings(
         return [f"Only {table.index[0]} was fitted, so there is nothing to compare."]
     if selected is None:
         return ["One subject gives no standard error, so no model is selected."]
-    best = table["elpd"].idxmax()
-    if table["decisive"].any():
-        findings = [f"The data prefer {selected}: it beats every rival by two standard errors."]
-    elif selected == best:
-        findings = [f"The data prefer {selected}, but not by two standard errors over every rival."]
-    else:
-        gap, error = -table["elpd_diff"][selected], table["se_diff"][selected]
-        findings = [
-            f"{selected} is selected, though not decisively: {best} predicts better by {gap:.1f} "
-            f"(standard error {error:.1f}), which is too little for its further parameters."
+    if not table["above_chance"].any():
+        return [
+            "No model predicts these choices clearly better than chance, so their ranking means "
+            f"nothing. {selected} is selected only so that the report has a model to describe."
         ]
+    findings = _standing(table, selected) + _sources(table)
     if near:
         others = " or ".join(sorted({str(model) for model, _ in near} - {selected}))
         change = f"select {others} instead" if others else "change whether this is decisive"
@@ -124,7 +191,7 @@ def compare(
         (selected, decisive), (by_subject, _) = select(loo, sizes), select(loso, sizes)
         near = near_misses(loo, sizes, errors)
 
-    table = differences(loo).set_index("model")
+    table = by_stage({name: trial_scores[name] for name in models})
     table.insert(0, "family", pd.Series({name: model.family for name, model in models.items()}))
     table.insert(1, "parameters", pd.Series(sizes))
     table.insert(2, "grade", pd.Series(grades))
@@ -137,6 +204,9 @@ def compare(
     # Without its only subject, a fit has no draws near what the prior would predict.
     alone = len(_side_by_side(loso)) == 1
     table[["elpd_loso", "loso_diff", "loso_se_diff"]] = np.nan if alone else held_out
+    table["above_chance"] = [above_chance(pooled(trial_scores[name])).item() for name in models]
+    tied = -table["elpd_diff"] < TIE
+    table["tied"] = tied & (tied.sum() > 1)
     table["selected"] = table.index == selected
     table["decisive"] = table["selected"] & decisive
     table["loso_selected"] = table.index == by_subject

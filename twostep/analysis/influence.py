@@ -38,18 +38,23 @@ class Screen(NamedTuple):
 
 
 def screen(
-    design: pd.DataFrame, scores: np.ndarray, information: np.ndarray, effects: list[str]
+    design: pd.DataFrame,
+    scores: np.ndarray,
+    information: np.ndarray,
+    effects: list[str],
+    prior: np.ndarray | None = None,
 ) -> Screen:
     """One Newton step away from the whole sample's fit, for each person left out.
 
     A person's parameters have the mean `design.loc[person] @ weights`, and `effects` names the
     weights row by row. `scores` (people × parameters) and `information` (people × parameters ×
     parameters) are the slope and the negative curvature of each person's marginal log-likelihood
-    in that mean.
+    in that mean. `prior` has the precision of each weight's prior.
     """
     x, size = design.to_numpy(float), scores.shape[1]
     total = np.einsum("ia,ib,ipq->apbq", x, x, information, optimize=True)
-    covariance = np.linalg.pinv(total.reshape(len(effects), -1), hermitian=True)
+    total = total.reshape(len(effects), -1) + (0 if prior is None else np.diag(prior))
+    covariance = np.linalg.pinv(total, hermitian=True)
     reach = np.tensordot(x, covariance.reshape(-1, size, len(effects)), axes=1)
     own = np.einsum("ipaq,ia->ipq", reach.reshape(len(x), size, -1, size), x)
     release = np.linalg.pinv(np.eye(size) - information @ own)
@@ -58,7 +63,12 @@ def screen(
     return Screen(*(pd.DataFrame(a, design.index, effects) for a in (change, np.sqrt(variance))))
 
 
-def suspects(effects: pd.DataFrame, screened: Screen) -> list[str]:
+def suspects(
+    effects: pd.DataFrame,
+    screened: Screen,
+    least_shift: float = WORTH_TRYING,
+    least_turn: float = 0,
+) -> list[str]:
     """For each effect, who moves it most and who pushes it most towards the other conclusion."""
     change, se = (table[effects.index] for table in screened)
     z = effects["estimate"] / effects["se"]
@@ -66,9 +76,10 @@ def suspects(effects: pd.DataFrame, screened: Screen) -> list[str]:
     turn = ((effects["estimate"] + change) / (effects["se"] * se / se.median())).abs() - z.abs()
     towards, room = turn * np.sign(Z_95 - z.abs()), (z.abs() - Z_95).abs()
     shift = change.abs() / effects["se"]
+    may_tip = towards.max() > np.maximum(room / 2, least_turn)
     urgency = [
-        shift.max()[shift.max() > WORTH_TRYING].rename(shift.idxmax().to_dict()),
-        (towards.max() + LARGE_SHIFT)[2 * towards.max() > room].rename(towards.idxmax().to_dict()),
+        shift.max()[shift.max() > least_shift].rename(shift.idxmax().to_dict()),
+        (towards.max() + LARGE_SHIFT)[may_tip].rename(towards.idxmax().to_dict()),
     ]
     ranked = pd.concat(urgency).sort_values(ascending=False, kind="stable")
     return list(ranked.index.unique()[:MOST_REFITS])

@@ -28,7 +28,7 @@ def influence(
 
 @dataclass(frozen=True)
 class Estimates:
-    """Bounded parameters are on the probit scale."""
+    """Parameters are on the scale on which they are Normal."""
 
     subjects: pd.DataFrame  # posterior means by subject, less what the covariates explain
     influence: pd.DataFrame  # how far each subject moves each group mean

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from twostep.analysis.comparison import STAGES, TIE
 from twostep.layout import Comparison, Selection
 from twostep.report import marks, references, style
 from twostep.report.cells import BLANK, intervals, number
@@ -90,12 +91,17 @@ def shown_comparison(table: pd.DataFrame) -> pd.DataFrame:
     shown = table[["dataset", "model", "grade", "parameters"]].copy()
     shown["elpd"] = [number(value, 1) for value in table["elpd"]]
     shown["difference (SE)"] = _with_error(table["elpd_diff"], table["se_diff"])
+    for stage, word in STAGES.items():
+        if f"elpd_{stage}" in table:
+            gaps = table[f"elpd_diff_{stage}"], table[f"se_diff_{stage}"]
+            shown[f"at the {word} stage (SE)"] = _with_error(*gaps)
     if "loso_diff" in table:
         shown["leaving out subjects (SE)"] = _with_error(table["loso_diff"], table["loso_se_diff"])
     shown["WAIC"] = [number(value, 1) for value in table["waic"]]
     if "selected" in table:
         shown["trials with Pareto k > 0.7"] = table["k_above_07"]
-        shown["selected"] = ["yes" if selected else "" for selected in table["selected"]]
+        marked = table[["selected", "tied"]]
+        shown["outcome"] = [", ".join(marked.columns[row]) for row in marked.to_numpy(bool)]
     return shown
 
 
@@ -113,8 +119,9 @@ def comparison(results: Results, section: Section) -> Iterator[Item]:
     yield Figure(section.figures[0], "Comparison of all fitted models", drawing, caption, fits)
     caption = (
         "The selected model is the one with the fewest parameters within one standard error of the "
-        "best; the choice is decisive if it beats every rival by two. Cross-validation is "
-        "unreliable for trials whose Pareto k is above 0.7."
+        f"best. Models within {TIE} points of the best tie with it. The choice is decisive if it "
+        "beats every rival by two standard errors and ties with none. The two stages add up to "
+        "the difference. Cross-validation is unreliable for trials whose Pareto k is above 0.7."
     )
     title = "Cross-validation of all fitted models"
     yield Table(section.tables[0], title, table, caption, shown_comparison(table))
@@ -122,7 +129,9 @@ def comparison(results: Results, section: Section) -> Iterator[Item]:
         "Models were compared by Pareto-smoothed leave-one-out cross-validation over trials, "
         "with WAIC (Vehtari et al., 2017) and leave-one-subject-out scores beside it. Standard "
         "errors of differences were clustered by subject, and the model with the fewest "
-        "parameters within one standard error of the best was selected.",
+        "parameters within one standard error of the best was selected. Models within "
+        f"{TIE} points of the best were called a tie. Second-stage choices were also left out "
+        "alone, and the rest of each score was ascribed to the first stage.",
         [references.LOO],
     )
 

@@ -4,17 +4,20 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from twostep.analysis.influence import Finding, in_words, notable
 from twostep.analysis.verdicts import listed
-from twostep.fitting.grades import FAILED
-from twostep.layout import Data, FitFile, fit_folder
+from twostep.fitting.grades import CAUTION
+from twostep.layout import INFLUENCE, Data, FitFile, fit_folder
 from twostep.report import marks, style
-from twostep.report.cells import count, estimates
-from twostep.report.items import Figure, Item, Method, Table, Verdict
+from twostep.report.cells import count, estimate, estimates
+from twostep.report.diagnostics import cautions, meaningless
+from twostep.report.items import Figure, Item, Method, Table, Text, Verdict
 from twostep.report.section import Section
 from twostep.results import Results
 
 MOST_LEVELS_IN_PAIRS = 4  # beyond this, the plot sets each level against the reference only
-MOST_IN_VERDICT = 8
+MOST_IN_VERDICT, MOST_PEOPLE_IN_VERDICT = 8, 4
+INTERVAL = ("estimate", "ci_low", "ci_high")
 
 
 def _effects(results: Results, dataset: str, model: str) -> pd.DataFrame:
@@ -39,10 +42,41 @@ def _plotted(results: Results, dataset: str, model: str) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def _verdict(results: Results, fit: tuple[str, str], effects: pd.DataFrame) -> Verdict:
+def influential(
+    results: Results, dataset: str, rows: pd.DataFrame, file: str, doubt: str
+) -> Iterator[Item]:
+    """`rows` are those that influence.notable gives, each with its `effect` in words."""
+    if rows.empty:
+        label = style.dataset_label(results, dataset)
+        yield Text(f"In {label}, no effect was found to rest on one person.")
+        return
+    both = {
+        heading: list(map(estimate, *(rows[f"{name}{suffix}"] for name in INTERVAL)))
+        for heading, suffix in (("with them", ""), ("without them", "_without"))
+    }
+    names = "the effect on " + rows["effect"]
+    sentences = list(map(in_words, rows["finding"], names, rows["subject"], *both.values()))
+    if more := sentences[MOST_PEOPLE_IN_VERDICT:]:
+        sentences[-len(more) :] = [f"The table of influential people has {len(more)} more."]
+    warning = any(rows["finding"] != Finding.BORDERLINE)
+    yield Verdict(dataset, " ".join([*sentences, doubt]), warning=warning)
+    shown = rows.assign(dataset=dataset)[["dataset", "effect", "subject", "finding"]].assign(**both)
+    caption = f"Estimates with 95% intervals. {file} has everyone who was tried."
+    yield Table(None, "Influential people", shown, caption)
+
+
+def _influence(results: Results, dataset: str) -> Iterator[Item]:
+    labels = style.effect_labels(results.json(dataset, Data.dataset)["covariates"])
+    rows = notable(results.table(dataset, INFLUENCE), ["covariate", "parameter"])
+    rows["effect"] = [f"{p} ({labels[c]})" for p, c in rows[["parameter", "covariate"]].to_numpy()]
+    doubt = "Some of the refits are only usable with caution." * any(
+        rows["grade_without"] == CAUTION
+    )
+    yield from influential(results, dataset, rows, INFLUENCE, doubt)
+
+
+def _verdict(fit: tuple[str, str], effects: pd.DataFrame) -> Verdict:
     dataset, model = fit
-    if results.grade(*fit) == FAILED:
-        return Verdict(dataset, f"The fit of {model} failed, so its effects mean nothing.", [fit])
     clear = effects[marks.excludes_zero(effects, "hdi")]
     total = count(len(effects), "effect")
     if clear.empty:
@@ -79,7 +113,11 @@ def covariate_effects(results: Results, section: Section) -> Iterator[Item]:
     ]
     figure, blocks = marks.blocks(heights)
     for block, (fit, effects) in zip(blocks, plotted.items(), strict=True):
-        yield _verdict(results, fit, effects)
+        if refusal := meaningless(results, fit, "effects"):
+            yield refusal
+        else:
+            yield _verdict(fit, effects)
+            yield from _influence(results, fit[0])
         free, colour = study.models[fit[1]].free, style.colour(results, fit[0])
         panels = marks.block_panels(
             block, style.fit_label(results, *fit), len(free), marks.COLUMNS, sharey=True
@@ -94,12 +132,12 @@ def covariate_effects(results: Results, section: Section) -> Iterator[Item]:
         "Change in each parameter's group mean for one SD of a numeric covariate, or between two "
         "groups, with the other covariates held constant: posterior mean and 95% HDI. A point is "
         "filled where the interval excludes 0."
-    )
+    ) + cautions(results, focal)
     yield Figure(section.figures[0], "Effects on the model's parameters", figure, caption, focal)
 
     fits = study.fits(section.datasets)
     table = pd.concat([_effects(results, *fit) for fit in fits], ignore_index=True)
-    caption = "Bounded parameters are on the probit scale. The file has every fitted model."
+    caption = f"{style.SCALES} The file has every fitted model.{cautions(results, focal)}"
     shown = _shown(table, focal, ["effect"])
     yield Table(section.tables[0], "Effects of covariates", table, caption, shown, focal)
     table = results.stacked_fits(fits, FitFile.contrasts)
@@ -113,5 +151,7 @@ def covariate_effects(results: Results, section: Section) -> Iterator[Item]:
         "Covariates entered the group mean of every parameter linearly and together: numeric "
         "ones z-scored across subjects, categorical ones as centred indicators. Their priors "
         "were Normal around 0, with half the scale of the prior on the group SD. Effects are "
-        "given as posterior means with 95% highest-density intervals."
+        "given as posterior means with 95% highest-density intervals. Each subject's influence on "
+        "them was approximated, and the model was refitted without each one who might have "
+        "changed an effect."
     )

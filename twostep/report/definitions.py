@@ -1,12 +1,17 @@
 """The models, their parameters and their constants, and how they were fitted."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from twostep.analysis.verdicts import listed
-from twostep.equations.model import Model, Parameter
+from twostep.equations.lanes import WIDTH
+from twostep.equations.model import Model
+from twostep.fitting.grading import GOOD_ESS, GOOD_RHAT, SUBJECT_ESS, SUBJECT_RHAT, USABLE_RHAT
+from twostep.fitting.mcmc import CHAINS, TEAMS
+from twostep.fitting.priors import priors_of
 from twostep.report import references, style
 from twostep.report.items import Item, Method, Table, Text
 from twostep.report.section import Section
@@ -16,36 +21,50 @@ from twostep.study.settings import Settings
 type Constants = dict[tuple[str, str], dict[str, float]]
 
 GRADING = (
-    "A fit was graded good (R-hat ≤ 1.01, effective sample size ≥ 400, no divergences), usable "
-    "with caution (R-hat ≤ 1.1, at most 2% divergences) or failed (Vehtari et al., 2021)."
+    "A fit was graded good if every group-level quantity had an R-hat ≤ {rhat} and an effective "
+    "sample size ≥ {ess} (Vehtari et al., 2021){more}; otherwise it was usable with caution or, "
+    "with an R-hat above {usable}{worse}, failed."
 )
 PRIORS = {
-    "weak": "Priors were weakly informative, and followed each parameter's scale.",
-    "paper": "Group means had Normal(0, 10) priors, and group SDs Uniform(0, 10) priors for "
-    "bounded parameters and Uniform(0, 20) priors for the others.",
+    "weak": "Group means had weakly informative Normal priors, and group SDs half-Normal ones",
+    "paper": "Unless a model set its own, group means had Normal(0, 10) priors, and group SDs "
+    "Uniform(0, 10) priors on the probit or log scale and Uniform(0, 20) priors otherwise",
 }
 
 
-def _fitting(settings: Settings) -> Method:
-    hierarchy = (
-        "Models were fitted hierarchically: each parameter was Normal across subjects, on the "
-        f"probit scale if bounded. {PRIORS[settings.priors]}"
+def _hierarchy(settings: Settings) -> Method:
+    shape = "jointly Normal" if settings.correlated else "independent and Normal"
+    text = (
+        f"Models were fitted hierarchically. A subject's parameters were {shape} across subjects, "
+        "on the probit scale if bounded and on the log scale if only positive. "
+        f"{PRIORS[settings.priors]}, as the table of parameters lists."
     )
+    if not settings.correlated:
+        return Method(text)
+    text += " Their correlation matrix had an LKJ(2) prior (Lewandowski et al., 2009)."
+    return Method(text, [references.LKJ])
+
+
+def _sampler(settings: Settings, fits: list[dict[str, Any]]) -> Method:
+    grading = partial(GRADING.format, rhat=GOOD_RHAT, ess=GOOD_ESS, usable=USABLE_RHAT)
     if settings.method == "nuts":
-        nuts = settings.nuts
+        nuts, more = settings.nuts, ", as did every subject, and no draw diverged"
         return Method(
-            f"{hierarchy} Posteriors were sampled in Stan (Carpenter et al., 2017) by NUTS "
-            f"(Hoffman & Gelman, 2014), in {nuts.chains} chains of {nuts.warmup:,} warm-up "
-            f"and {nuts.draws:,} kept draws. {GRADING}",
+            "Posteriors were sampled in Stan (Carpenter et al., 2017) by NUTS (Hoffman & Gelman, "
+            f"2014), in {nuts.chains} chains of {nuts.warmup:,} warm-up and {nuts.draws:,} kept "
+            f"draws. {grading(more=more, worse=' or over 2% divergences')}",
             [references.STAN, references.NUTS, references.RHAT],
         )
+    draws = [fit["draws"] for fit in fits]
+    kept = " to ".join(f"{n:,}" for n in sorted({min(draws), max(draws)}))
+    more = f", and every subject an R-hat ≤ {SUBJECT_RHAT} and a size ≥ {SUBJECT_ESS}"
     return Method(
-        f"{hierarchy} Each subject's likelihood, computed in Stan (Carpenter et al., 2017), was "
-        "integrated by adaptive importance sampling; the group parameters were sampled given those "
-        "integrals, and the subjects' parameters resampled given each group draw. A fit was graded "
-        "good, usable with caution or failed by the agreement of independent replicates (R-hat; "
-        "Vehtari et al., 2021), its effective sample sizes and its importance weights.",
-        [references.STAN, references.RHAT],
+        f"Posteriors were sampled by Metropolis-within-Gibbs, in {TEAMS * WIDTH} chains that "
+        "started apart. Adaptation ended before the kept draws. Sampling went on until every "
+        f"group-level quantity had an effective sample size of {settings.mcmc.ess:,}, or up to a "
+        f"limit on effort. Each fit kept {kept} draws, stored end to end as {CHAINS} chains. "
+        + grading(more=more, worse=" for the group or for several subjects"),
+        [references.RHAT],
     )
 
 
@@ -63,26 +82,26 @@ def _definition(results: Results, model: Model, constants: Constants) -> dict[st
     }
 
 
-def _parameter(parameter: Parameter, priors: str) -> dict[str, str]:
-    bounds = parameter.bounds
-    row = {
-        "parameter": parameter.name,
-        "meaning": parameter.meaning,
-        "range": f"{bounds[0]:g} to {bounds[1]:g}" if bounds else "any",
-    }
-    if priors == "weak":
-        row["prior of mean"] = f"Normal(0, {parameter.mean_scale:g})"
-        row["prior of SD"] = f"half-Normal({parameter.sd_scale:g})"
-    return row
+def _priors(model: Model, preset: str) -> Iterator[dict[str, str]]:
+    priors = priors_of(model, preset, correlated=False)
+    for n, parameter in enumerate(model.free):
+        bounds, limit = parameter.bounds, priors.sd_limit[n]
+        unbounded = "above 0" if parameter.positive else "any"
+        yield {
+            "parameter": parameter.name,
+            "meaning": parameter.meaning,
+            "range": f"{bounds[0]:g} to {bounds[1]:g}" if bounds else unbounded,
+            "prior of mean": f"Normal({priors.mean[n]:g}, {priors.mean_scale[n]:g})",
+            "prior of SD": f"half-Normal({priors.sd_precision[n] ** -0.5:g})"
+            if priors.sd_precision[n]
+            else f"Uniform(0, {limit:g})",
+            "models": model.name,
+        }
 
 
-def _parameters(models: list[Model], priors: str) -> pd.DataFrame:
+def _parameters(models: list[Model], preset: str) -> pd.DataFrame:
     """One row for each distinct use of a name: the same weight may weigh different things."""
-    rows = pd.DataFrame(
-        _parameter(parameter, priors) | {"models": model.name}
-        for model in models
-        for parameter in model.free
-    )
+    rows = pd.DataFrame(row for model in models for row in _priors(model, preset))
     keys = [name for name in rows if name != "models"]
     table = rows.groupby(keys, sort=False)["models"].agg(list).reset_index()
     users = ["all" if len(names) == len(models) else ", ".join(names) for names in table["models"]]
@@ -114,12 +133,13 @@ def _described(models: list[Model]) -> str:
 def model_definitions(results: Results, section: Section) -> Iterator[Item]:
     study = results.study
     models = list(study.models.values())
-    constants = {fit: results.diagnostics(*fit)["constants"] for fit in study.fits(study.datasets)}
+    records = {fit: results.diagnostics(*fit) for fit in study.fits(study.datasets)}
+    constants = {fit: record["constants"] for fit, record in records.items()}
     frame = pd.DataFrame(_definition(results, model, constants) for model in models)
     shown = frame.drop(columns=["family", "fitted_to"])
     yield Table(section.tables[0], "Free and fixed parameters of each model", frame, shown=shown)
 
-    caption = "A bounded parameter has its group mean, group SD and priors on the probit scale."
+    caption = f"{style.SCALES} So are their priors."
     yield Table(None, "Parameters", _parameters(models, study.settings.priors), caption)
 
     if len(models) == 1:
@@ -134,4 +154,5 @@ def model_definitions(results: Results, section: Section) -> Iterator[Item]:
             values = listed([f"{name} = {value}" for name, value in row.items() if pd.notna(value)])
             text += f" On {style.dataset_name(results, dataset)}, {users} used {values}."
     yield Method(text)
-    yield _fitting(study.settings)
+    yield _hierarchy(study.settings)
+    yield _sampler(study.settings, list(records.values()))

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from twostep.report import style
+from twostep.report.cells import number
 
 COLUMNS = 4  # of panels, where each parameter has one
 ROW = 0.19  # inches for one line of a forest plot
@@ -87,6 +89,29 @@ def dots(axes: Axes, x: ArrayLike, y: ArrayLike, colour: str) -> None:
     many = np.size(x) > 600
     size, alpha = (3, 0.25) if many else (10, 0.65)
     axes.scatter(x, y, s=size, alpha=alpha, color=colour, linewidths=0, rasterized=many)
+
+
+def matrix(axes: Axes, pairs: pd.DataFrame, colour: str) -> None:
+    """A triangle of the correlations `r` of each `x` and `y`. A column `bold` may stress some."""
+    names = list(dict.fromkeys([*pairs["x"], *pairs["y"]]))
+    size = len(names) - 1
+    tiles, font = np.full((size, size), np.nan), 6.5 if size < 11 else 5
+    for pair in pairs.to_dict("records"):
+        row, column = names.index(pair["y"]) - 1, names.index(pair["x"])
+        tiles[row, column], weight = pair["r"], "bold" if pair.get("bold") else "normal"
+        label = number(pair["r"], 2).replace("0.", ".")
+        axes.text(
+            column + 0.5, row + 0.5, label, ha="center", va="center", size=font, weight=weight
+        )
+    negative = style.VERMILION if colour in (style.BLUE, style.SKY) else style.SKY
+    shades = LinearSegmentedColormap.from_list("r", [negative, "#F3F3F3", colour])
+    axes.pcolormesh(tiles, cmap=shades, vmin=-1, vmax=1, edgecolors="white", linewidth=0.5)
+    places = np.arange(size) + 0.5
+    axes.set_xticks(places, names[:-1], rotation=45, ha="right", rotation_mode="anchor")
+    axes.set_yticks(places, names[1:])
+    axes.set_ylim(size, 0)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
 
 
 def excludes_zero(table: pd.DataFrame, prefix: str) -> pd.Series:

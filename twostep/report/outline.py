@@ -40,8 +40,15 @@ def diagnostics(study: Study) -> Section:
     return Section(name, title, lambda: report.diagnostics.diagnostics, datasets, inputs, [name])
 
 
+def chance(study: Study) -> Section:
+    title, datasets = "Do people choose better than chance?", study.fitted(study.datasets)
+    inputs = focal_files(study, datasets, Scores.loo)
+    return Section(
+        "diagnostics", title, lambda: report.diagnostics.chance, datasets, inputs, ["chance"]
+    )
+
+
 def model_definitions(study: Study, table: str = "models") -> Section:
-    """`prefix` starts the names of the constants that a model uses, and is None if it uses none."""
     return Section(
         "models",
         "The models",
@@ -86,15 +93,28 @@ def group_parameters(
         title,
         lambda: partial(report.parameters.group_parameters, parameters=parameters),
         study.fitted(datasets),
-        focal_files(study, datasets, FitFile.group, FitFile.posterior),
+        focal_files(study, datasets, FitFile.group, FitFile.posterior, Scores.loo),
         [table],
         [figure],
     )
 
 
+def _has_pairs(model: Model) -> bool:
+    return len(model.free) > 1
+
+
+def parameter_correlations(study: Study, datasets: list[str]) -> Section:
+    title, names = "Correlations between parameters", ["parameter_correlations"]
+    datasets = may_have(study, datasets, _has_pairs) if study.settings.correlated else []
+    inputs = focal_files(study, datasets, FitFile.correlations, Scores.loo)
+    section = partial(Section, "models", title, needs=_has_pairs)
+    return section(lambda: report.parameters.correlations, datasets, inputs, names, names)
+
+
 def subject_parameters(study: Study, datasets: list[str]) -> Section:
     title, names = "Parameters of the subjects", ["subject_parameters"]
-    datasets, inputs = study.fitted(datasets), focal_files(study, datasets, FitFile.subjects)
+    datasets = study.fitted(datasets)
+    inputs = focal_files(study, datasets, FitFile.subjects, Scores.loo)
     return Section(
         "models",
         title,
@@ -109,12 +129,13 @@ def subject_parameters(study: Study, datasets: list[str]) -> Section:
 def covariate_effects(study: Study) -> Section:
     datasets = study.fitted(with_covariates(study))
     inputs = fit_files(study.fits(datasets), FitFile.group, FitFile.contrasts)
+    inputs += files_of(datasets, Data.dataset, layout.INFLUENCE)
     return Section(
         "models",
         "Covariates and groups",
         lambda: report.covariates.covariate_effects,
         datasets,
-        inputs + files_of(datasets, Data.dataset) + focal_files(study, datasets),
+        inputs + focal_files(study, datasets, Scores.loo),
         ["covariate_effects", "group_contrasts"],
         ["covariate_effects"],
     )

@@ -1,18 +1,32 @@
 """Put the chapters together as report.html: one file that loads nothing."""
 
 import base64
+import html
+from functools import cache
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import jinja2
 import yaml
+from latex2mathml.converter import convert_to_element
 
+from twostep.equations.typeset import equations
 from twostep.layout import FigureFile
 from twostep.report import references
 from twostep.report.section import CHAPTERS
 from twostep.results import Results
 
 TEMPLATES = Path(__file__).parent / "templates"
+
+
+def mathml(latex: str) -> str:
+    """The converter leaves its text half escaped, so that is undone and then done in full."""
+    root = convert_to_element(latex)
+    root.attrib = {"displaystyle": "true"}
+    for element in root.iter():
+        element.text = element.text and html.unescape(element.text)
+    return ElementTree.tostring(root, encoding="unicode")
 
 
 def render(results: Results, chapters: dict[str, list[dict[str, Any]]]) -> str:
@@ -59,4 +73,6 @@ def render(results: Results, chapters: dict[str, list[dict[str, Any]]]) -> str:
         references=sorted(cited),
         settings=yaml.safe_dump(record["config"], allow_unicode=True, sort_keys=False),
         embedded=embedded,
+        equations={m: equations(m) for m in results.study.models.values() if m.equations},
+        mathml=cache(mathml),
     )

@@ -13,14 +13,15 @@ from numpy.typing import NDArray
 
 from twostep.analysis.verdicts import listed
 from twostep.equations.model import Parameter
-from twostep.fitting.grades import FAILED
 from twostep.layout import FitFile, fit_folder
 from twostep.report import marks, style
-from twostep.report.cells import estimate, spread
+from twostep.report.cells import count, estimate, estimates, spread
+from twostep.report.diagnostics import cautions, meaningless
 from twostep.report.items import Figure, Item, Method, Table, Verdict
 from twostep.report.section import Section
 from twostep.results import Results
 
+MOST_IN_VERDICT = 5
 LONE_SUBJECT = (
     "One subject cannot show a group's mean or spread: those largely repeat the priors. Use the "
     "subject's own estimates."
@@ -47,12 +48,8 @@ def _estimate(row: pd.Series) -> str:
     return estimate(row["mean"], row["hdi_low"], row["hdi_high"])
 
 
-def _verdict(
-    results: Results, fit: tuple[str, str], means: pd.DataFrame, shown: list[Parameter]
-) -> Verdict:
+def _verdict(fit: tuple[str, str], means: pd.DataFrame, shown: list[Parameter]) -> Verdict:
     dataset, model = fit
-    if results.grade(*fit) == FAILED:
-        return Verdict(dataset, f"The fit of {model} failed, so its estimates mean nothing.", [fit])
     found = listed(
         [f"{style.scale_label(p)} = {_estimate(means.loc[[p.name]].iloc[0])}" for p in shown]
     )
@@ -83,7 +80,7 @@ def group_parameters(
         dataset, model = fit
         rows = table[(table["dataset"] == dataset) & (table["quantity"] == "group_mean")]
         means = rows.set_index("parameter")
-        yield _verdict(results, fit, means, shown)
+        yield meaningless(results, fit, "parameters") or _verdict(fit, means, shown)
         file = results.path(fit_folder(dataset, model), FitFile.posterior)
         with xarray.open_dataset(file, group="posterior", engine="h5netcdf") as posterior:
             draws, subjects = posterior["group_mean"].load(), posterior.sizes["subject"]
@@ -103,18 +100,62 @@ def group_parameters(
             axes.set_ylabel("Density")
 
     caption = "The dot is the posterior mean, and the bar the 95% highest-density interval (HDI)."
+    caption += (caution := cautions(results, fits))
     yield Figure(section.figures[0], "Posterior densities of group means", figure, caption, fits)
     caption = (
-        "Posterior means. Bounded parameters, such as rates, are on the probit scale, where 0 is "
-        "the middle of the range. These tables and figures use the study's focal_model, which "
-        "need not be the model that the data prefer. Where that is not fitted, they use the "
-        "selected model."
+        f"Posterior means. {style.SCALES} These tables and figures use the study's focal_model, "
+        "which need not be the model that the data prefer. Where that is not fitted, they use "
+        f"the selected model.{caution}"
     )
     yield Table(section.tables[0], "Group means and SDs", table, caption, _shown(table), fits)
     yield Method(
         f"Parameters are reported under {listed(dict.fromkeys(model for _, model in fits))}, as "
         "posterior means with 95% highest-density intervals (HDI)."
     )
+
+
+def _correlation_verdict(fit: tuple[str, str], rows: pd.DataFrame) -> Verdict:
+    clear = rows[marks.excludes_zero(rows, "hdi")].sort_values("mean", key=abs, ascending=False)
+    named = [
+        f"{x} with {y}, {r}"
+        for x, y, r in zip(clear["x"], clear["y"], estimates(clear, "mean", "hdi"), strict=True)
+    ]
+    text = f"Under {fit[1]}, the 95% HDI excludes 0 for {len(clear) or 'none'} of "
+    text += count(len(rows), "correlation")
+    if clear.empty:
+        return Verdict(fit[0], f"{text}. That does not show that they are 0.", [fit])
+    text += ". The strongest are " if len(named) > MOST_IN_VERDICT else ": "
+    text += (
+        f"{'; '.join(named[:MOST_IN_VERDICT])}. The intervals are not adjusted for their number."
+    )
+    return Verdict(fit[0], text, [fit])
+
+
+def correlations(results: Results, section: Section) -> Iterator[Item]:
+    fits = results.focal_fits(section.datasets)
+    table = results.stacked_fits(fits, FitFile.correlations)
+    sizes = [len(results.study.models[model].free) for _, model in fits]
+    figure, blocks = marks.blocks([0.9 + 0.25 * size for size in sizes])
+    for block, fit in zip(blocks, fits, strict=True):
+        rows = table[table["dataset"] == fit[0]]
+        yield meaningless(results, fit, "correlations") or _correlation_verdict(fit, rows)
+        marks.title(block, style.fit_label(results, *fit))
+        tiles = rows.assign(r=rows["mean"], bold=marks.excludes_zero(rows, "hdi"))
+        marks.matrix(block.subplots(), tiles, style.colour(results, fit[0]))
+    caption = (
+        "How parameters correlate across people, beyond what any covariates explain. The hierarchy "
+        "estimates this, and so allows for the error in each person's estimates. In small samples "
+        f"the prior draws it towards 0. {style.SCALES}{cautions(results, fits)}"
+    )
+    title, bold = (
+        "Correlations between parameters",
+        "Posterior means, bold if the 95% HDI excludes 0.",
+    )
+    yield Figure(section.figures[0], title, figure, f"{bold} {caption}", fits)
+    shown = table[["dataset", "model", "x", "y"]].assign(
+        **{"correlation [95% HDI]": estimates(table, "mean", "hdi")}
+    )
+    yield Table(section.tables[0], title, table, caption, shown, fits)
 
 
 def subject_parameters(results: Results, section: Section) -> Iterator[Item]:
@@ -141,7 +182,7 @@ def subject_parameters(results: Results, section: Section) -> Iterator[Item]:
         "Each subject's posterior mean, on the parameter's own scale. The means are drawn towards "
         "the group, so they vary less than the group SD says; to relate a parameter to a "
         "covariate, put the covariate in the study file instead of correlating these."
-    )
+    ) + cautions(results, fits)
     yield Figure(section.figures[0], "Distributions over subjects", figure, caption, fits)
     frame = pd.DataFrame(rows)
     yield Table(section.tables[0], "Subjects' posterior means", frame, shown=frame, fits=fits)

@@ -60,8 +60,8 @@ def parameter_recovery(results: Results, section: Section) -> Iterator[Item]:
     yield Figure(section.figures[0], "Parameter recovery", figure, caption, fits)
     caption = (
         "Correlation of true and recovered values, their mean difference (bias; on the probit "
-        "scale for bounded parameters), and the share of 95% intervals that hold the true value "
-        "(coverage)."
+        "scale for bounded parameters, and the log scale for positive ones), and the share of 95% "
+        "intervals that hold the true value (coverage)."
     )
     shown = table[
         ["dataset", "model", "parameter", "correlation", "bias", "coverage", "verdict", "grade"]

@@ -8,6 +8,10 @@ NUTS = (
     "Hoffman, M. D., & Gelman, A. (2014). The No-U-Turn sampler: Adaptively setting path lengths "
     "in Hamiltonian Monte Carlo. Journal of Machine Learning Research, 15, 1593–1623."
 )
+LKJ = (
+    "Lewandowski, D., Kurowicka, D., & Joe, H. (2009). Generating random correlation matrices "
+    "based on vines and extended onion method. Journal of Multivariate Analysis, 100(9), 1989–2001."
+)
 RHAT = (
     "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & Bürkner, P.-C. (2021). "
     "Rank-normalization, folding, and localization: An improved R-hat for assessing convergence "

@@ -14,6 +14,11 @@ from twostep.results import Results
 WIDTH = 7.0  # inches: a journal's two columns
 DPI = 300
 
+SCALES = (
+    "Bounded parameters, such as rates, are on the probit scale, where 0 is the middle of the "
+    "range. Those that can only be positive are on the log scale."
+)
+
 # Okabe and Ito's palette.
 GREEN, ORANGE, BLUE, PURPLE = "#009E73", "#E69F00", "#0072B2", "#CC79A7"
 SKY, VERMILION, GREY, INK = "#56B4E9", "#D55E00", "#8C8C8C", "#222222"

@@ -57,6 +57,12 @@ def fitting(size: Size, settings: Settings) -> Use:
     return Use(megabytes, 30 + size.trials * (1e-4 + 1e-6 * settings.mcmc.ess))
 
 
+def refitting(size: Size, settings: Settings) -> Use:
+    """It holds one fit while it makes a few more."""
+    one = fitting(size, settings)
+    return Use(one.megabytes + reading_draws(size, settings).megabytes, 4 * one.seconds)
+
+
 def recovering_models(size: Size, settings: Settings) -> Use:
     """It fits every model to a data set from every model."""
     one = fitting(size, settings)

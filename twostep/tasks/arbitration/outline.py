@@ -66,11 +66,13 @@ def sections(study: Study) -> list[Section]:
     return [
         outline.data_quality(study),
         outline.diagnostics(study),
+        outline.chance(study),
         *_behaviour(datasets),
         outline.model_definitions(study),
         outline.comparison(study, datasets),
         outline.random_effects(study, datasets),
         outline.group_parameters(study, datasets),
+        outline.parameter_correlations(study, datasets),
         outline.subject_parameters(study, datasets),
         outline.covariate_effects(study),
         *_fitted(study),

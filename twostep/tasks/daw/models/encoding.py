@@ -21,7 +21,8 @@ _PAPER_KALMAN = {
 }
 KALMAN = {
     "paper": _PAPER_KALMAN,
-    "binary": _PAPER_KALMAN | {"observation_sd": 0.5, "starting_sd": 0.14, "centre": 0.5},
+    # Chosen by their fit to people (docs/reviewers.md). They do not describe the task's walks.
+    "binary": _PAPER_KALMAN | {"decay": 0.8, "centre": 0.15},
 }
 
 

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 
 from twostep.layout import FitFile, fit_folder
 from twostep.report import marks, style
@@ -15,30 +12,7 @@ from twostep.report.section import Section
 from twostep.results import Results
 from twostep.tasks.daw.layout import CORRELATIONS, STAY_SUBJECTS
 
-ALPHA = 0.05
 AGAINST_REWARD = ("beta_mb", "phi")
-
-
-def _draw_matrix(axes: Axes, table: pd.DataFrame, colour: str) -> None:
-    names = list(dict.fromkeys([*table["x"], *table["y"]]))
-    size = len(names) - 1
-    tiles = np.full((size, size), np.nan)
-    for x, y, r, p in table[["x", "y", "r", "p"]].itertuples(index=False):
-        row, column = names.index(y) - 1, names.index(x)
-        tiles[row, column] = r if p < ALPHA else 0
-        label = number(r, 2).replace("0.", ".") if p < ALPHA else "?" if pd.isna(r) else ""
-        axes.text(
-            column + 0.5, row + 0.5, label, ha="center", va="center", size=6.5 if size < 16 else 5.5
-        )
-    shades = LinearSegmentedColormap.from_list("r", [style.SKY, "#F3F3F3", colour])
-    axes.pcolormesh(tiles, cmap=shades, vmin=-1, vmax=1, edgecolors="white", linewidth=0.5)
-    axes.set_xticks(
-        np.arange(size) + 0.5, names[:-1], rotation=45, ha="right", rotation_mode="anchor"
-    )
-    axes.set_yticks(np.arange(size) + 0.5, names[1:])
-    axes.set_ylim(size, 0)
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
 
 
 def correlations(results: Results, section: Section) -> Iterator[Item]:
@@ -53,7 +27,7 @@ def correlations(results: Results, section: Section) -> Iterator[Item]:
         ]
         marks.title(block, style.fit_label(results, dataset, model))
         left, right = block.subfigures(1, 2, width_ratios=[2.6, 1], squeeze=False)[0]
-        _draw_matrix(left.subplots(), rows, colour)
+        marks.matrix(left.subplots(), rows, colour)
         reward = results.table(dataset, STAY_SUBJECTS)[["subject", "mean_reward"]]
         subjects = results.table(fit_folder(dataset, model), FitFile.subjects).merge(
             reward, on="subject"
@@ -64,11 +38,14 @@ def correlations(results: Results, section: Section) -> Iterator[Item]:
             axes.set(xlabel=name, ylabel="Mean reward", title=f"r = {number(r[name], 2)}")
             axes.locator_params(nbins=4)
     caption = (
-        f"Left: Pearson correlations across subjects, blank where p ≥ {ALPHA} (not adjusted for "
-        "their number) and ? where there is none. b_: weights of a subject's own stay regression; "
-        "mf_diff, mb_diff: difference scores; then the model's posterior means. Right: parameters "
-        "against mean reward, a dot per subject."
+        "A description, and no test: all of these measures come from the same trials, so their "
+        "errors go together, and the parameters are drawn towards the group. Left: Pearson "
+        "correlations across subjects, with a dash where there is none. b_: weights of a subject's "
+        "own stay regression; mf_diff, mb_diff: difference scores; then the model's posterior "
+        "means. Right: parameters against mean reward, a dot per subject."
     )
+    if results.study.settings.correlated:
+        caption += " For two parameters, quote the correlation from the hierarchy instead."
     yield Figure("figure6", "Stay measures, parameters and earnings", figure, caption, fits)
     table.insert(1, "model", table["dataset"].map(dict(fits)))
     yield Table(

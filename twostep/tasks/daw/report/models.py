@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from twostep.analysis.comparison import differences
+from twostep.analysis.comparison import by_stage
 from twostep.layout import Comparison, Data, Scores, fit_folder
 from twostep.report import comparison
 from twostep.report.cells import number, spread, with_decimals
@@ -21,11 +21,8 @@ WORKED = ((1, (2, 3), (0, 1)), (2, (2, 3), (0, 1)), (1, (0, 1), (2, 3)), (2, (0,
 
 def among(results: Results, dataset: str, models: list[str]) -> pd.DataFrame:
     """Cross-validation of some models, relative to the best of those."""
-    scores = {
-        m: results.table(fit_folder(dataset, m), Scores.loo).set_index("subject")["elpd"]
-        for m in models
-    }
-    return differences(scores)
+    loos = {model: results.table(fit_folder(dataset, model), Scores.loo) for model in models}
+    return by_stage(loos).reset_index()
 
 
 def among_q_learners(results: Results, section: Section) -> Iterator[Item]:

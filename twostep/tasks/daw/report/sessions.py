@@ -51,7 +51,7 @@ def contrasts(results: Results, section: Section) -> Iterator[Item]:
     shown = shown.assign(
         **{"difference [95% CI]": estimates(rows, "difference", "ci")}, p=rows["p"], n=rows["n"]
     )
-    caption = "Rates are on the probit scale. The file has every fitted model."
+    caption = f"{style.SCALES} The file has every fitted model."
     yield Table(
         "session_contrasts", "Session contrasts", table.drop(columns="pair"), caption, shown, fits
     )

@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
 from twostep.analysis.classical import Z_95
-from twostep.analysis.influence import Finding, in_words, notable
+from twostep.analysis.influence import notable
 from twostep.analysis.verdicts import listed
 from twostep.layout import Data
 from twostep.report import marks, style
 from twostep.report.cells import count, estimate, estimates, number, p_value
+from twostep.report.covariates import influential
 from twostep.report.items import Figure, Item, Method, Table, Text, Verdict
 from twostep.report.section import Section
 from twostep.results import Results
@@ -30,8 +31,6 @@ MEANINGS = {
 }
 PLACES = np.array([0, 1, 2.4, 3.4])  # of the four cells, in pairs by reward
 SCORE_PLACES = np.array([0, 1.4])
-INTERVAL = ("estimate", "ci_low", "ci_high")
-MOST_IN_VERDICT = 4
 
 
 def stay_panels(
@@ -131,10 +130,13 @@ def regression(results: Results, section: Section) -> Iterator[Item]:
         "transition (+1 common, −1 rare), from a mixed logistic regression with Wald intervals."
     )
     yield Table(section.tables[0], "Stay regression", table, caption, shown_regression(table))
+    version = results.record["versions"]["glmm"]
     yield Method(
         "Repeating the first choice on consecutive trials was regressed on the earlier trial's "
         "reward and transition (each coded ±1) and their interaction, in a logistic model with "
-        "correlated random effects of every term by subject."
+        "correlated random effects of every term by subject. It was fitted by maximum likelihood "
+        f"with the Laplace approximation, in the Python package glmm {version}. Intervals and "
+        "p-values are Wald's."
     )
     records = {dataset: results.json(dataset, Data.dataset) for dataset in section.datasets}
     if magnitudes := [
@@ -193,29 +195,14 @@ def _covariate_rows(results: Results, dataset: str) -> pd.DataFrame:
 
 def _influence(results: Results, dataset: str, terms: pd.DataFrame) -> Iterator[Item]:
     rows = notable(results.table(dataset, STAY_INFLUENCE), ["term"])
-    if rows.empty:
-        if terms[["estimate", "boundary_estimate"]].notna().any(axis=None):
-            label = style.dataset_label(results, dataset)
-            yield Text(f"In {label}, no effect was found to rest on one person.")
-        return
-    rows = rows.merge(terms[["term", "on", "effect"]], on="term")
-    shown = rows[["term", "subject", "finding"]].assign(
-        **{
-            heading: list(map(estimate, *(rows[f"{name}{suffix}"] for name in INTERVAL)))
-            for heading, suffix in (("with them", ""), ("without them", "_without"))
-        }
-    )
-    names = "the effect on " + rows["on"].map(MEANINGS).str.lower() + " (" + rows["effect"] + ")"
-    sentences = list(
-        map(in_words, rows["finding"], names, rows["subject"], *shown.iloc[:, -2:].T.to_numpy())
-    )
-    if more := sentences[MOST_IN_VERDICT:]:
-        sentences[MOST_IN_VERDICT:] = [f"The table of influential people has {len(more)} more."]
-    if rows[["singular", "singular_without"]].any(axis=None):
-        sentences.append("Some of these fits are singular, so their intervals are only rough.")
-    yield Verdict(dataset, " ".join(sentences), warning=any(rows["finding"] != Finding.BORDERLINE))
-    caption = "Estimates with 95% intervals. stay/influence.csv has everyone who was tried."
-    yield Table(None, "Influential people", shown.assign(dataset=dataset), caption)
+    if terms[["estimate", "boundary_estimate"]].notna().any(axis=None):
+        rows = rows.merge(terms[["term", "on", "effect"]], on="term")
+        rows["effect"] = [
+            f"{MEANINGS[on].lower()} ({e})" for on, e in rows[["on", "effect"]].to_numpy()
+        ]
+        doubt = "Some of these fits are singular, so their intervals are only rough."
+        doubt *= bool(rows[["singular", "singular_without"]].any(axis=None))
+        yield from influential(results, dataset, rows, STAY_INFLUENCE, doubt)
 
 
 def covariates(results: Results, section: Section) -> Iterator[Item]:
