@@ -155,7 +155,7 @@ def test_the_verdict_says_at_which_stage_a_gap_arises(first, words):
 
 def test_models_that_do_not_beat_chance_are_not_ranked():
     table, outcome = compared(scores(3), scores(3), chance=PEOPLE)
-    assert not table["above_chance"].any()
+    assert not table["above_chance"].any() and not outcome["decisive"]
     assert outcome["verdict"].startswith("No model predicts these choices clearly better than")
     assert "prefer" not in outcome["verdict"]
 

@@ -174,6 +174,7 @@ def test_rounding_never_moves_the_end_of_an_interval_across_zero(low, high):
 
 def test_text_within_an_equation_stays_text():
     typeset = mathml(r"\alpha < \text{<script>a&b</script>}")
+    assert "~" not in mathml(r"\text{starts~at}")
     assert "<mi>α</mi><mo>&lt;</mo>" in typeset and "<script" not in typeset
 
 

@@ -208,6 +208,7 @@ def compare(
     tied = -table["elpd_diff"] < TIE
     table["tied"] = tied & (tied.sum() > 1)
     table["selected"] = table.index == selected
+    decisive &= bool(table["above_chance"].any())
     table["decisive"] = table["selected"] & decisive
     table["loso_selected"] = table.index == by_subject
     table["simulated"] = simulated

@@ -91,10 +91,6 @@ def shown_comparison(table: pd.DataFrame) -> pd.DataFrame:
     shown = table[["dataset", "model", "grade", "parameters"]].copy()
     shown["elpd"] = [number(value, 1) for value in table["elpd"]]
     shown["difference (SE)"] = _with_error(table["elpd_diff"], table["se_diff"])
-    for stage, word in STAGES.items():
-        if f"elpd_{stage}" in table:
-            gaps = table[f"elpd_diff_{stage}"], table[f"se_diff_{stage}"]
-            shown[f"at the {word} stage (SE)"] = _with_error(*gaps)
     if "loso_diff" in table:
         shown["leaving out subjects (SE)"] = _with_error(table["loso_diff"], table["loso_se_diff"])
     shown["WAIC"] = [number(value, 1) for value in table["waic"]]
@@ -103,6 +99,16 @@ def shown_comparison(table: pd.DataFrame) -> pd.DataFrame:
         marked = table[["selected", "tied"]]
         shown["outcome"] = [", ".join(marked.columns[row]) for row in marked.to_numpy(bool)]
     return shown
+
+
+def stage_table(table: pd.DataFrame) -> Table:
+    shown = table[["dataset", "model"]].copy()
+    for stage, word in STAGES.items():
+        if f"elpd_{stage}" in table:
+            gaps = table[f"elpd_diff_{stage}"], table[f"se_diff_{stage}"]
+            shown[f"{word}-stage choices (SE)"] = _with_error(*gaps)
+    caption = "The two add up to the difference in the table above, whose file holds them."
+    return Table(None, "Differences in elpd by stage", shown, caption)
 
 
 def comparison(results: Results, section: Section) -> Iterator[Item]:
@@ -120,11 +126,12 @@ def comparison(results: Results, section: Section) -> Iterator[Item]:
     caption = (
         "The selected model is the one with the fewest parameters within one standard error of the "
         f"best. Models within {TIE} points of the best tie with it. The choice is decisive if it "
-        "beats every rival by two standard errors and ties with none. The two stages add up to "
-        "the difference. Cross-validation is unreliable for trials whose Pareto k is above 0.7."
+        "beats every rival by two standard errors and ties with none. "
+        "Cross-validation is unreliable for trials whose Pareto k is above 0.7."
     )
     title = "Cross-validation of all fitted models"
     yield Table(section.tables[0], title, table, caption, shown_comparison(table))
+    yield stage_table(table)
     yield Method(
         "Models were compared by Pareto-smoothed leave-one-out cross-validation over trials, "
         "with WAIC (Vehtari et al., 2017) and leave-one-subject-out scores beside it. Standard "

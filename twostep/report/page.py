@@ -25,7 +25,7 @@ def mathml(latex: str) -> str:
     root = convert_to_element(latex)
     root.attrib = {"displaystyle": "true"}
     for element in root.iter():
-        element.text = element.text and html.unescape(element.text)
+        element.text = element.text and html.unescape(element.text).replace("~", "\xa0")
     return ElementTree.tostring(root, encoding="unicode")
 
 
@@ -73,6 +73,8 @@ def render(results: Results, chapters: dict[str, list[dict[str, Any]]]) -> str:
         references=sorted(cited),
         settings=yaml.safe_dump(record["config"], allow_unicode=True, sort_keys=False),
         embedded=embedded,
-        equations={m: equations(m) for m in results.study.models.values() if m.equations},
+        equations={
+            m: {"trial": []} | equations(m) for m in results.study.models.values() if m.equations
+        },
         mathml=cache(mathml),
     )

@@ -72,7 +72,7 @@ def _comparison(study: Study, main: list[str], full: list[str]) -> Iterator[Sect
 
 
 def _focal(study: Study, main: list[str]) -> Iterator[Section]:
-    datasets, focal = study.fitted(main), focal_files(study, main, FitFile.subjects)
+    datasets, focal = study.fitted(main), focal_files(study, main, FitFile.subjects, Scores.loo)
     section = partial(Section, "models", tables=["table6"], needs=_has_bandit_phi)
     title, chosen = "What the bandit bonus amounts to", may_have(study, main, _has_bandit_phi)
     inputs = files_of(chosen, Data.dataset) + focal
@@ -105,7 +105,7 @@ def _sessions(study: Study, main: list[str]) -> Iterator[Section]:
     sessions = [session for source in sources for session in study.sessions(source)]
     title, names = "Differences between sessions", ["session_contrasts"]
     inputs = files_of(sources, *layout.SessionContrasts) + fit_files(study.fits(sessions))
-    inputs += focal_files(study, sessions)
+    inputs += focal_files(study, sessions, Scores.loo)
     yield Section("models", title, lambda: report.sessions.contrasts, sources, inputs, names, names)
     if not settings_of(study).analyses.reliability:
         return

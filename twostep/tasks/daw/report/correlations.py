@@ -7,6 +7,7 @@ import pandas as pd
 from twostep.layout import FitFile, fit_folder
 from twostep.report import marks, style
 from twostep.report.cells import number
+from twostep.report.diagnostics import cautions
 from twostep.report.items import Figure, Item, Table
 from twostep.report.section import Section
 from twostep.results import Results
@@ -46,6 +47,7 @@ def correlations(results: Results, section: Section) -> Iterator[Item]:
     )
     if results.study.settings.correlated:
         caption += " For two parameters, quote the correlation from the hierarchy instead."
+    caption += cautions(results, fits)
     yield Figure("figure6", "Stay measures, parameters and earnings", figure, caption, fits)
     table.insert(1, "model", table["dataset"].map(dict(fits)))
     yield Table(

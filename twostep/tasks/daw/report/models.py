@@ -40,6 +40,7 @@ def among_q_learners(results: Results, section: Section) -> Iterator[Item]:
     caption = "Differences are from the best Q-learner, with standard errors clustered by subject."
     shown = comparison.shown_comparison(table)
     yield Table("table3", "Cross-validation of the Q-learners", table, caption, shown)
+    yield comparison.stage_table(table)
 
 
 def worked_table(probability: float) -> pd.DataFrame:

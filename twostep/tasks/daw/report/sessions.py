@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from twostep.fitting.grades import FAILED
 from twostep.report import marks, style
 from twostep.report.cells import estimates
+from twostep.report.diagnostics import meaningless
 from twostep.report.items import Figure, Item, Method, Table, Verdict
 from twostep.report.section import Section
 from twostep.results import Results
@@ -30,6 +31,7 @@ def contrasts(results: Results, section: Section) -> Iterator[Item]:
         own = [(session, models[source]) for session in study.sessions(source) if source in models]
         fits += own
         yield Verdict(source, results.json(source, SessionContrasts.verdict)["verdict"], own)
+        yield from filter(None, (meaningless(results, fit, "parameters") for fit in own))
         labels = {
             p.name: style.scale_label(p) for _, model in own for p in study.models[model].free
         }
