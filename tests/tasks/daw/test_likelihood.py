@@ -44,7 +44,7 @@ def test_each_model_matches_the_reference(public_data, tmp_path):
 def test_the_kalman_constants_can_be_set():
     model, trials = DAW.model("M2"), random_trials([40])
     theta = np.ones((1, len(model.free)))
-    kalman = published.PAPER_KALMAN | {"observation": 0.5, "start": 0.14, "centre": 0.5}
+    kalman = published.PAPER_KALMAN | {"decay": 0.8, "centre": 0.15}
     assert totals(bind(model, trials, BINARY, "binary"), theta)[0] == pytest.approx(
         expected(model, trials, theta, kalman=kalman)
     )
