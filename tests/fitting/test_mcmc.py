@@ -51,10 +51,10 @@ def test_two_correlated_parameters_match_draws_from_the_prior_weighted_by_the_da
     log_lik = quadrature.log_lik(likelihood, grid)
 
     # In units of `scale`. LKJ(2) makes the one correlation a stretched Beta(2, 2).
-    mean, sd = rng.normal(0, 0.25, (2, 30_000, 1)), np.abs(rng.normal(size=(2, 30_000, 1)))
-    r, weights = 2 * rng.beta(2, 2, (30_000, 1)) - 1, 1
+    mean, sd = rng.normal(0, 0.25, (2, 100_000, 1)), np.abs(rng.normal(size=(2, 100_000, 1)))
+    r, weights = 2 * rng.beta(2, 2, (100_000, 1)) - 1, 1
     for own in np.exp(log_lik - log_lik.max(axis=1, keepdims=True)):
-        x, y = rng.normal(size=(2, 30_000, 100))
+        x, y = rng.normal(size=(2, 100_000, 40))
         points = mean + sd * np.array([x, r * x + np.sqrt(1 - r**2) * y])
         first, second = np.rint((points + 6) * 20).clip(0, 240).astype(int)
         weights *= own[241 * first + second].mean(axis=1, keepdims=True)

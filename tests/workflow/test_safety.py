@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -80,7 +81,9 @@ def test_an_interrupted_run_blames_nothing_and_its_results_do_not_load(folder):
     log = folder / OUT / "logs/cohort/M3/fit.log"
     log.unlink()
     options = {"stderr": subprocess.PIPE, "encoding": "utf-8", "start_new_session": True}
-    with subprocess.Popen(command, **options) as run:
+    # Tests that a shell runs in the background inherit its deafness to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=listen, **options) as run:
         wait_until(lambda: log.exists() and log.stat().st_size, run)
         os.killpg(run.pid, signal.SIGINT)
         said = run.communicate()[1]
