@@ -47,7 +47,7 @@ TWO_STEP = TASKS["two_step"].catalogue.named | {
         "eligibility": "lambda",
         "tied": {"alpha_2": "alpha_1", "beta_mf": "beta_mb"},
     },
-    "no_learning": {"fixed": {"alpha_2": 0, "alpha_1": 1, "beta_mb": 1, "beta_mf": 1}},
+    "no_learning": {"fixed": {"alpha_2": 0, "alpha_1": 1, "beta_mb": 1, "beta_mf": 1, "beta_2": 1}},
     "mixture": {"weights": "mixture", "perseveration": "trace", "bonuses": ["bandit"]},
 }
 ARBITRATION = TASKS["arbitration"].catalogue.named | {
