@@ -2,12 +2,13 @@ import argparse
 import importlib
 
 PARTS = {
-    "speed": "one gradient and one whole fit, against plain Stan (the default; 4 minutes)",
-    "scaling": "time and memory at ten times the subjects and ten times the trials (4 minutes)",
-    "accuracy": "five seeds, and all 548 subjects, against independent NUTS runs (7 minutes)",
-    "agreement": "other models and data sets, against this project's NUTS (35 minutes)",
-    "calibration": "simulation-based calibration on 200 data sets (15 minutes)",
-    "false_effects": "covariate effects found in 200 data sets that have none (15 minutes)",
+    "speed": "the likelihood and a whole fit, against version 0.2.0 (the default; 5 minutes)",
+    "gradient": "NUTS's gradient, against plain Stan's (3 minutes)",
+    "scaling": "time and memory for other models, and at ten times the size (10 minutes)",
+    "accuracy": "five seeds, on 100 and 548 subjects, against independent runs (12 minutes)",
+    "agreement": "other models and data sets, against this project's NUTS (20 minutes)",
+    "calibration": "simulation-based calibration on 500 data sets (15 minutes)",
+    "false_effects": "covariate effects found in 200 data sets that have none (5 minutes)",
 }
 
 parser = argparse.ArgumentParser(

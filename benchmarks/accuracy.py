@@ -1,29 +1,32 @@
-"""Importance sampling against long NUTS runs of M5 that were made apart from this project."""
+"""The default sampler against long runs of M5 that were made apart from this project."""
 
 import sys
 
-import numpy as np
 import pandas as pd
 
 from benchmarks import workload
 from twostep.fitting.grading import Graded
 
 
-def distance(fit: Graded, group: pd.DataFrame, subjects: pd.DataFrame) -> str:
-    """From a yardstick's group table (with `mcse`) and its subjects' means on the probit scale."""
-    both = fit.group.merge(group, on=["parameter", "quantity"], suffixes=("", "_nuts"))
-    gap = (both["mean"] - both["mean_nuts"]).abs() / both["sd_nuts"]
-    beyond = (gap - 2 * both["mcse_nuts"] / both["sd_nuts"]).clip(lower=0)
-    widths = both["sd"] / both["sd_nuts"]
-    posterior = fit.posterior
-    means = posterior.theta.mean(axis=(0, 1), dtype=np.float64)
-    ours = pd.DataFrame(means, posterior.subjects, posterior.parameters)
-    correlations = ours.corrwith(subjects[posterior.parameters])
-    worst = both.iloc[int(beyond.argmax())]
+def estimates(fit: Graded) -> pd.DataFrame:
+    """The group table, with each correlation under both of its parameters."""
+    pairs = fit.correlations
+    both_ways = [
+        pairs.assign(parameter=pairs[own], quantity="correlation:" + pairs[other])
+        for own, other in ("xy", "yx")
+        if len(pairs)
+    ]
+    return pd.concat([fit.group, *both_ways]).set_index(["parameter", "quantity"])
+
+
+def distance(fit: Graded, yardstick: pd.DataFrame) -> str:
+    """Over every row of the yardstick, which is a table like that of estimates()."""
+    ours = estimates(fit).loc[yardstick.index]
+    gap = (ours["mean"] - yardstick["mean"]).abs() / yardstick["sd"]
+    beyond, widths = gap - 2 * yardstick["mcse"] / yardstick["sd"], ours["sd"] / yardstick["sd"]
     return (
-        f"largest gap {gap.max():.2f} SD, {beyond.max():.2f} beyond twice NUTS's error "
-        f"({worst['parameter']} {worst['quantity']}); SDs {widths.min():.2f}-{widths.max():.2f} of "
-        f"NUTS's; subjects r >= {correlations.min():.3f} ({correlations.idxmin()}); {fit.grade}"
+        f"largest gap {gap.max():.2f} SD, or {beyond.max():.2f} beyond twice the yardstick's error "
+        f"{beyond.idxmax()}; SDs {widths.min():.2f} to {widths.max():.2f} of its; {fit.grade}"
     )
 
 
@@ -31,13 +34,12 @@ def main() -> None:
     folder = workload.reference_folder()
     if folder is None:
         sys.exit("This needs independent values, in a folder `reference` beside TWOSTEP_DATA.")
-    group = pd.read_csv(folder / "m5-nuts-group.csv").set_index("dataset")
-    subjects = pd.read_csv(folder / "m5-nuts-subjects.csv").set_index(["dataset", "subject"])
-    for size, seeds in ((100, range(1, 6)), (548, [1])):
-        problem, name = workload.pose(workload.people("M5", size), "paper"), f"gillan_{size}"
-        for seed in seeds:
-            fit = workload.default_fit(problem, seed)
-            found = distance(fit, group.loc[[name]], pd.DataFrame(subjects.loc[name]))
-            print(
-                f"{size} subjects, seed {seed}: {found}", *fit.diagnostics["findings"], flush=True
-            )
+    for size in (100, 548):
+        for priors, hierarchy in (("weak", "correlated"), ("paper", "independent")):
+            table = pd.read_csv(folder / f"m5-{hierarchy}.csv", index_col=["parameter", "quantity"])
+            yardstick = table[table["dataset"] == f"gillan_{size}"]
+            problem = workload.pose(workload.people("M5", size), priors)
+            for seed in range(1, 6):
+                seconds, fit = workload.timed_fit(problem, seed)
+                found = f"{distance(fit, yardstick)}; {seconds:.0f} CPU s"
+                print(f"{size}, {hierarchy}, seed {seed}: {found}", flush=True)

@@ -1,47 +1,37 @@
-"""Importance sampling against this project's own NUTS, on other models and data."""
+"""The default sampler against this project's own NUTS, on other models and data."""
 
-from pathlib import Path
-
-import pandas as pd
+import numpy as np
 
 from benchmarks import workload
-from benchmarks.accuracy import distance
-from twostep.analysis.comparison import differences
-from twostep.fitting.evidence import trial_loo
+from benchmarks.accuracy import distance, estimates
+from twostep.equations.stan import program_text
+from twostep.fitting.build import build
 from twostep.fitting.grading import Graded, grade_nuts
 from twostep.fitting.nuts import join_chains, sample_chain
 from twostep.fitting.problem import Problem
-from twostep.fitting.store import read_piece, write_piece
+from twostep.study.settings import Nuts
 
-CHAINS = Path("results/benchmarks")  # kept, since they take half an hour
-NUTS = {"warmup": 300, "draws": 1000, "adapt_delta": 0.85, "max_treedepth": 10}
-COMPARED = ("M3", "M5", "M9")
+_SUBJECTS = 12
+_NUTS = Nuts(chains=4, warmup=300, draws=700, adapt_delta=0.85, max_treedepth=10)
 
 
-def _nuts(problem: Problem, name: str) -> Graded:
-    CHAINS.mkdir(parents=True, exist_ok=True)
-    files = {seed: CHAINS / f"{name}, chain {seed}.pickle" for seed in range(1, 5)}
-    for seed, file in files.items():
-        if not file.exists():
-            write_piece(sample_chain(workload.program("hierarchy"), problem, NUTS, seed), file)
-    return grade_nuts(join_chains([read_piece(file) for file in files.values()], problem))
+def _by_nuts(problem: Problem) -> Graded:
+    hierarchy = (workload.ROOT / "stan/hierarchy.stan").read_text(encoding="utf-8")
+    program = build(program_text(problem.likelihood.model, hierarchy))
+    chains = [sample_chain(program, problem, _NUTS, seed + 1) for seed in range(_NUTS.chains)]
+    return grade_nuts(join_chains(chains, problem))
 
 
 def main() -> None:
-    cases = [*(workload.people(m, 12) for m in (*COMPARED, "M4")), workload.people("M5", 24)]
-    cases.append(workload.simulated(12, 200, "data1"))
-    scores: dict[str, dict[str, pd.Series]] = {"nuts": {}, "importance": {}}
-    for likelihood in cases:
-        problem = workload.pose(likelihood, "weak")
-        name = f"{workload.described(likelihood)}, {likelihood.dataset['reward_kind']} rewards"
-        fits = {"nuts": _nuts(problem, name), "importance": workload.default_fit(problem)}
-        nuts = fits["nuts"].posterior
-        means = pd.DataFrame(nuts.theta.mean(axis=(0, 1)), nuts.subjects, nuts.parameters)
-        print(f"{name}: {distance(fits['importance'], fits['nuts'].group, means)}")
-        print("  NUTS:", fits["nuts"].grade, *fits["nuts"].diagnostics["findings"], flush=True)
-        if likelihood in cases[: len(COMPARED)]:
-            for method, fit in fits.items():
-                loo = trial_loo(likelihood, fit.posterior, 4000).set_index("subject")
-                scores[method][likelihood.model.name] = loo["elpd"]
-    for method, each in scores.items():
-        print(f"By {method}:", differences(each).round(2).to_string(index=False), sep="\n")
+    score, group = np.linspace(-1.5, 1.5, _SUBJECTS), np.arange(_SUBJECTS) % 2 - 0.5
+    magnitudes = workload.simulated(_SUBJECTS, 200, "data1")
+    problems = {
+        "0/1 rewards": workload.pose(workload.people("M5", _SUBJECTS)),
+        "magnitudes, two made-up covariates": workload.pose(magnitudes, score=score, group=group),
+        "a Kalman learner": workload.pose(workload.people("M4", _SUBJECTS)),
+    }
+    for name, problem in problems.items():
+        nuts = _by_nuts(problem)
+        found = distance(workload.default_fit(problem), estimates(nuts))
+        print(f"{workload.described(problem.likelihood)}, {name}: {found}")
+        print("  NUTS:", nuts.grade, *nuts.diagnostics.findings, flush=True)

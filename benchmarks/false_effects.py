@@ -7,9 +7,9 @@ import pandas as pd
 from tqdm import trange
 
 from benchmarks import workload
-from twostep.fitting.importance.fit import Fitter
+from twostep.fitting.mcmc import sample
 
-DATASETS, SUBJECTS, TRIALS, ESS, DRAWS = 200, 16, 80, 1000, 600
+DATASETS, SUBJECTS, TRIALS, ESS = 200, 16, 80, 100
 
 
 def main() -> None:
@@ -22,7 +22,7 @@ def main() -> None:
             score=(score - score.mean()) / score.std(ddof=1),
             group=np.arange(SUBJECTS) % 2 - 0.5,
         )
-        fit = Fitter(problem, ESS, seed).fit(DRAWS)
+        fit = sample(problem, ESS, seed)
         tables.append(fit.group[fit.group["quantity"].isin(problem.covariates)])
         grades[fit.grade] += 1
     effects = pd.concat(tables)

@@ -1,45 +1,37 @@
 """The data and clocks that the benchmarks share."""
 
 import os
-import resource
+import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from twostep.fitting.build import build, default_cache
+from twostep.data.dataset import Dataset
 from twostep.fitting.grading import Graded
-from twostep.fitting.importance.fit import Fitter
 from twostep.fitting.likelihood import Array, Likelihood
+from twostep.fitting.mcmc import sample
+from twostep.fitting.priors import priors_of
 from twostep.fitting.problem import Problem
 from twostep.study.load import SCHEMA, load_study
 from twostep.study.schema import with_defaults
+from twostep.tasks.arbitration import reader, source
 from twostep.tasks.daw.data.reader import read_dataset
 from twostep.tasks.daw.data.settings import places_of
 from twostep.tasks.daw.definition import DAW
 from twostep.tasks.daw.models.twins import agents
+from twostep.tasks.likelihoods import bind
 
 ROOT = Path(__file__).parents[1]
-DEFAULTS = with_defaults({}, SCHEMA)["importance"]
+DEFAULT_ESS = with_defaults({}, SCHEMA)["mcmc"]["ess"]
 
 
 def cpu_seconds[T](work: Callable[[], T]) -> tuple[float, T]:
-    """Of this process and of the Stan programs that it runs."""
-
-    def clock() -> float:
-        uses = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        return sum(use.ru_utime + use.ru_stime for use in uses)
-
-    before, result = clock(), work()
-    return clock() - before, result
-
-
-@cache
-def program(name: str = "evaluate") -> Path:
-    return build(ROOT / "stan", "two_step", default_cache(), name).resolve()
+    before, result = time.process_time(), work()
+    return time.process_time() - before, result
 
 
 def reference_folder() -> Path | None:
@@ -49,16 +41,20 @@ def reference_folder() -> Path | None:
     return folder if folder and folder.is_dir() else None
 
 
-def _likelihood(model: str, trials: pd.DataFrame, dataset: dict[str, Any]) -> Likelihood:
-    return Likelihood(program(), DAW.catalogue.model(model), trials, dataset, "paper")
-
-
 @cache
-def _gillan() -> tuple[pd.DataFrame, dict[str, Any]]:
+def _gillan() -> Dataset:
     study = load_study({"study": "bench", "datasets": {"all": {"format": "gillan2016"}}})
     entry = study.reading("all")
-    dataset = read_dataset("all", entry, places_of(entry, ROOT), 0, None)
-    return dataset.trials, dataset.record
+    return read_dataset("all", entry, places_of(entry, ROOT))
+
+
+def kim(model: str) -> Likelihood:
+    """Kim's 24 participants, who are downloaded unless TWOSTEP_DATA has them."""
+    datasets = {"kim": {"format": "kim2019"}}
+    study = load_study({"study": "bench", "models": [model], "datasets": datasets})
+    entry, places = study.reading("kim"), source.places_of(ROOT)
+    dataset = reader.read_dataset("kim", entry, source.session_files(entry, places), places)
+    return bind(study.models[model], dataset.trials, dataset.record)
 
 
 def blank(model: str, subjects: int, trials: int, rewards: str = "binary") -> Likelihood:
@@ -70,7 +66,7 @@ def blank(model: str, subjects: int, trials: int, rewards: str = "binary") -> Li
         }
     ).assign(session="1", choice1=1, state=1, choice2=1, reward=0.0)
     dataset = {"transition_probability": 0.7, "reward_kind": rewards, "simulated": True}
-    return _likelihood(model, table, dataset)
+    return bind(DAW.model(model), table, dataset, "paper")
 
 
 def played(task: Likelihood, theta: Array, seed: int) -> Likelihood:
@@ -87,24 +83,30 @@ def people(model: str, subjects: int) -> Likelihood:
     reference = reference_folder()
     if reference is None:
         twin = simulated(subjects, 200)
-        return _likelihood(model, twin.trials, twin.dataset)
-    trials, record = _gillan()
+        return bind(DAW.model(model), twin.trials, twin.dataset, "paper")
+    trials = _gillan().trials
     if subjects <= 100:
         chosen = sorted((reference / "gillan-sample-100.txt").read_text().split())[:subjects]
         trials = trials[trials["subject"].isin(chosen)]
-    return _likelihood(model, trials, record)
+    return bind(DAW.model(model), trials, _gillan().record, "paper")
 
 
 def described(likelihood: Likelihood) -> str:
-    origin = "SIMULATED subjects" if likelihood.dataset["simulated"] else "of Gillan's participants"
+    origin = "SIMULATED subjects" if likelihood.dataset["simulated"] else "real participants"
     return f"{likelihood.model.name}, {len(likelihood.subjects)} {origin}"
 
 
-def pose(likelihood: Likelihood, priors: str, **covariates: Array) -> Problem:
-    return Problem.pose(
-        likelihood, pd.DataFrame({"subject": likelihood.subjects, **covariates}), priors
-    )
+def pose(likelihood: Likelihood, priors: str = "weak", **covariates: ArrayLike) -> Problem:
+    """Parameters correlate, except under the paper's priors."""
+    table = pd.DataFrame({"subject": likelihood.subjects, **covariates})
+    return Problem.pose(likelihood, table, priors_of(likelihood.model, priors, priors != "paper"))
 
 
 def default_fit(problem: Problem, seed: int = 1) -> Graded:
-    return Fitter(problem, DEFAULTS["ess"], seed).fit(DEFAULTS["draws"])
+    return sample(problem, DEFAULT_ESS, seed)
+
+
+def timed_fit(problem: Problem, seed: int = 1) -> tuple[float, Graded]:
+    """CPU seconds with all checks, but without compiling, which a study does once."""
+    sample(pose(problem.likelihood.select([0, 1])), 1, seed)
+    return cpu_seconds(lambda: default_fit(problem, seed))

@@ -42,6 +42,7 @@ dependencies:
       - hypothesis==6.179.0
       - mypy==2.5.0
       - nilearn==0.13.1
+      - orjson==3.13.0 # for the benchmark that runs version 0.2.0
       - pandas-stubs==3.1.2.261202
       - playwright==1.66.1
       - pytest==9.2.0

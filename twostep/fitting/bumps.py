@@ -14,7 +14,7 @@ type Single = NDArray[np.float32]
 BUMPS = 4
 _EM_STEPS = 14
 _SUBJECTS_AT_ONCE = 16
-_WIDENING, _WIDE = 1.15, 3  # factors on the covariance of a component, and of the wide one
+_WIDENING, _WIDE = 1.3, 3  # factors on the covariance of a component, and of the wide one
 _EVEN_SHARE, _WIDE_SHARE, _PRIOR_SHARE = 0.1, 0.05, 0.02
 
 

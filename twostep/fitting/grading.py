@@ -137,9 +137,12 @@ def group_shortfall(posterior: Posterior, ess: int, lanes: int) -> float:
     correlations = [] if posterior.correlation is None else [posterior.correlation[:, :, *pairs]]
     coefficients = posterior.coefficients.reshape(*posterior.sd.shape[:2], -1)
     draws = np.dstack([coefficients, posterior.sd, *correlations])
-    table, limit = convergence(draws), max(GOOD_RHAT, 1 + (GOOD_RHAT - 1) * GOOD_ESS / ess)
-    drifting = (_mixing(draws, lanes)[1].max() - 1) / (2 * limit - 2)
-    return max(float(_shortfall(table["ess"], table["rhat"], ess, limit).max()), drifting)
+    excess = (GOOD_RHAT - 1) * max(1, GOOD_ESS / ess)
+    by_lanes = float(_shortfall(*_mixing(draws, lanes), ess, 1 + 2 * excess).max())
+    if by_lanes > 1:  # the quicker check
+        return by_lanes
+    table = convergence(draws)
+    return float(_shortfall(table["ess"], table["rhat"], ess, 1 + excess).max())
 
 
 def subject_shortfall(posterior: Posterior, ess: int, lanes: int) -> Array:

@@ -2,8 +2,8 @@
 
 import logging
 import math
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -12,23 +12,25 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from twostep.equations.lanes import WIDTH
-from twostep.fitting.bumps import BUMPS, Draws, learn
-from twostep.fitting.compiled.subjects import WALK
+from twostep.fitting.bumps import Draws, learn
+from twostep.fitting.compiled.subjects import JUMP, SLIDE, WALK
 from twostep.fitting.grading import Graded, grade_mcmc, group_shortfall, subject_shortfall
-from twostep.fitting.posterior import Posterior
+from twostep.fitting.posterior import Array, Posterior
 from twostep.fitting.problem import Problem
 from twostep.fitting.team import Team
 
 TEAMS, CHAINS = 2, 4  # the lanes are stored end to end, as this many chains
+LANES = TEAMS * WIDTH
 _POWERS = (0.02, 0.06, 0.15, 0.35, 0.7, 1, 1)  # of the likelihood, as the chains find their modes
-_ROUNDS = (10, 15, 24, 40)  # sweeps between lessons
+_EXPLORING = 0.6  # a power at which small modes get enough draws to be learnt
+_PATIENCE = 14  # a subject who needs more sweeps for a fresh draw gets more moves in each
 
 log = logging.getLogger(__name__)
 
 
 def most_sweeps(subjects: int, ess: int) -> int:
     """The limit on effort. Small samples get more, since they mix more slowly and cost less."""
-    return int(ess * np.clip(2000 / subjects, 8, 60))
+    return int(ess * np.clip(2500 / subjects, 10, 75))
 
 
 class _Record:
@@ -36,12 +38,10 @@ class _Record:
 
     def __init__(self, team: Team, room: int) -> None:
         self.team, self.room, self.count, self.spacing = team, room, 0, 1
-        self._kept: list[NDArray[Any]] = [
-            np.empty((room, *x.shape), x.dtype) for x in team.position
-        ]
+        self._kept: list[Any] = [np.empty((room, *x.shape), x.dtype) for x in team.position]
 
-    def run(self, step: Callable[[], None], steps: int) -> None:
-        """Until at least that many steps have been made in all."""
+    def run(self, steps: int, step: Callable[[], None] | None = None) -> Draws:
+        """Until at least that many steps, by default sweeps, have been made in all."""
         while self.count * self.spacing < steps:
             if self.count == self.room:
                 for kept in self._kept:
@@ -49,111 +49,101 @@ class _Record:
                         kept[n] = kept[2 * n + 1]
                 self.count, self.spacing = self.room // 2, 2 * self.spacing
             for _ in range(self.spacing):
-                step()
+                (step or self.team.sweep)()
             for kept, now in zip(self._kept, self.team.position, strict=True):
                 kept[self.count] = now
             self.count += 1
+        return Draws(*(kept[: self.count].swapaxes(0, 1) for kept in self._kept))
 
 
-def _draws(*records: _Record, subjects: slice = slice(None)) -> Draws:
-    arrays = [[x[: record.count].swapaxes(0, 1) for x in record._kept] for record in records]
-    joined = []
-    for n, teams in enumerate(zip(*arrays, strict=True)):
-        teams = tuple(x if n else x[:, :, subjects] for x in teams)
-        shape = (len(teams) * WIDTH, *teams[0].shape[1:])
-        joined.append(np.concatenate(teams, out=np.empty(shape, teams[0].dtype)))
-    return Draws(*joined)
+def _joined(parts: Sequence[Draws], axis: int = 0) -> Draws:
+    def join(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        shape = list(arrays[0].shape)
+        shape[axis] = sum(each.shape[axis] for each in arrays)
+        return np.concatenate(arrays, axis, out=np.empty(shape, arrays[0].dtype))
+
+    return Draws(*map(join, zip(*parts, strict=True)))
 
 
-def _repeats(team: Team, draws: Draws) -> None:
-    """Subjects whose chains moved little from one sweep to the next get more moves."""
-    steps = sum(
-        (draws.theta[:, n] - draws.theta[:, n - 1]) ** 2 for n in range(1, draws.theta.shape[1])
-    )
-    slowness = (
-        2
-        * (draws.theta.shape[1] - 1)
-        * draws.theta.var(axis=(0, 1))
-        / (np.mean(steps, axis=0) + 1e-20)
-    )
-    team.repeats = np.clip(np.rint(team.repeats * slowness.max(axis=1) / 4.5), 1, 8).astype(
-        np.int64
-    )
+def _more_moves(team: Team, draws: Draws, sweeps: int) -> None:
+    """A subject is slow if their means differ between the lanes."""
+    within, between = draws.theta.var(axis=1).mean(axis=0), draws.theta.mean(axis=1).var(axis=0)
+    slowness = (sweeps * between / (within + between + 1e-20)).max(axis=1)
+    team.repeats = np.clip(np.rint(team.repeats * slowness / _PATIENCE), 1, 16).astype(np.int64)
 
 
-def warm_up(team: Team) -> _Record:
-    """From scattered starts to the posterior. Gives the last round's draws."""
+def warm_up(team: Team) -> Draws:
+    """From scattered starts to the posterior. Gives draws to learn from."""
     design, size = team.state.design, team.state.theta.shape[1]
+
+    def tempered(steps: int, kinds: list[int], power: float) -> Draws:
+        return _Record(team, steps).run(steps, partial(team.move_subjects, kinds, power))
+
     for power in _POWERS:
-        record = _Record(team, 6)
-        record.run(partial(team.move_subjects, [WALK] * max(4, size // 2), power), record.room)
-        team.adopt(learn(_draws(record), design, 1))
-    for sweeps in _ROUNDS:
-        team.adopt(learn(_draws(record), design, BUMPS))
-        record = _Record(team, sweeps)
-        record.run(team.sweep, sweeps)
-        if sweeps > _ROUNDS[1]:
-            _repeats(team, _draws(record))
-    return record
+        draws = tempered(6, [WALK] * max(4, size // 2), power)
+        team.adopt(learn(draws, design, 1))
+    for sweeps in (10, 16, 24):
+        team.adopt(learn(draws, design))
+        draws = _Record(team, 16).run(sweeps)
+    _more_moves(team, draws, sweeps)
+    for steps in (8, 16):
+        explored = tempered(steps, [JUMP, WALK, SLIDE, WALK], _EXPLORING)
+        team.adopt(learn(_joined([draws, explored], 1), design))
+    draws = _Record(team, 32).run(64)
+    _more_moves(team, draws, 64)
+    return _joined([draws, explored], 1)
 
 
-def _posterior(problem: Problem, draws: Draws) -> Posterior:
-    theta, coefficients, covariance = (
-        x.reshape(CHAINS, len(x) * x.shape[1] // CHAINS, *x.shape[2:]) for x in draws
-    )
-    return Posterior.of(problem, theta, coefficients, covariance)
+def _posterior(problem: Problem, teams: Sequence[Draws]) -> Posterior:
+    joined = _joined(teams)
+    length = joined.theta.shape[1] * LANES // CHAINS
+    return Posterior.of(problem, *(x.reshape(CHAINS, length, *x.shape[2:]) for x in joined))
+
+
+def _attempt(
+    problem: Problem, teams: Sequence[Team], pool: Executor, ess: int, allowed: int, left: int
+) -> tuple[list[Draws], int, float, Array]:
+    """Sweep until the draws are good, or still far from it after the `allowed` sweeps.
+
+    Gives the draws, their sweeps, and how many times as many the group and each subject need.
+    """
+    records = [_Record(team, 2 * max(48, math.ceil(3 * ess / LANES))) for team in teams]
+    sweeps = max(24, ess // 3)
+    while True:
+        draws = list(pool.map(partial(_Record.run, steps=min(sweeps, left)), records))
+        sweeps = records[0].count * records[0].spacing
+        group = _posterior(problem, [each._replace(theta=each.theta[:, :, :0]) for each in draws])
+        short, subjects = group_shortfall(group, ess, LANES), np.zeros(len(problem.design))
+        if short <= 1 or sweeps >= min(allowed, left):
+            subjects = subject_shortfall(_posterior(problem, draws), ess, LANES)
+        needed = max(short, subjects.max())
+        log.info("After %d sweeps, %.2f times as many seem needed.", sweeps, needed)
+        is_slow = subjects.max() > 3 or (sweeps >= allowed and needed > 1.5)
+        if needed <= 1 or sweeps >= left or (is_slow and left > 3 * sweeps):
+            return draws, sweeps, short, subjects
+        sweeps = math.ceil(sweeps * np.clip(needed**0.5, 1.1, 1.5))
 
 
 def sample(problem: Problem, ess: int, seed: int, threads: int = 1) -> Graded:
     """`ess` is the effective number of draws that every group parameter is to have."""
-    lanes, limit = TEAMS * WIDTH, most_sweeps(len(problem.design), ess)
+    left, allowed, spent = most_sweeps(len(problem.design), ess), 3 * max(ess, 200), 0
     streams = np.random.default_rng(seed).spawn(TEAMS)
     teams = [Team(problem, rng, threads // TEAMS) for rng in streams]
+    quiet = partial(np.seterr, all="ignore")  # proposals may be impossible, and are then refused
     # A threaded BLAS adds in an order that depends on the number of cores.
-    with (
-        threadpool_limits(1),
-        ThreadPoolExecutor(min(threads, TEAMS)) as pool,
-        np.errstate(all="ignore"),
-    ):
-        records, spent, allowed = list(pool.map(warm_up, teams)), 0, 4 * max(ess, 200)
+    with threadpool_limits(1), ThreadPoolExecutor(min(threads, TEAMS), initializer=quiet) as pool:
+        draws = list(pool.map(warm_up, teams))
+        repeats = np.ceil(np.mean([team.repeats for team in teams], axis=0) - 0.5).astype(np.int64)
         while True:
             # What either team has found serves both. No draw from before this point is kept.
-            lesson = learn(_draws(*records), problem.design)
-            repeats: Any = (
-                np.max([team.repeats for team in teams], axis=0)
-                if spent
-                else np.ceil(np.mean([team.repeats for team in teams], axis=0) - 0.5).astype(
-                    np.int64
-                )
-            )
+            lesson = learn(_joined(draws), problem.design)
             for team in teams:
                 team.adopt(lesson)
                 team.repeats, team.tuning = repeats, False
-            records = [_Record(team, 2 * max(48, -(-3 * ess // lanes))) for team in teams]
-            sweeps, is_last = max(24, ess // 3), spent + 2 * allowed > limit
-            allowed = limit - spent if is_last else allowed
-            while True:
-                list(pool.map(lambda record, n=sweeps: record.run(record.team.sweep, n), records))
-                sweeps, slow = records[0].count * records[0].spacing, np.zeros(len(repeats))
-                shortfall = group_shortfall(
-                    _posterior(problem, _draws(*records, subjects=slice(0))), ess, lanes
-                )
-                if shortfall <= 1:
-                    slow = subject_shortfall(_posterior(problem, _draws(*records)), ess, lanes)
-                    shortfall = slow.max()
-                log.info("after %d sweeps, %.2f times as many seem needed", sweeps, shortfall)
-                if (
-                    shortfall <= 1
-                    or sweeps >= allowed
-                    or (sweeps * shortfall > 2 * allowed and not is_last and sweeps > allowed / 3)
-                ):
-                    break
-                sweeps = min(math.ceil(sweeps * np.clip(shortfall, 1.15, 1.6)), math.ceil(allowed))
-            spent += sweeps
-            if shortfall <= 1 or is_last:
-                draws = _draws(*records)
-                del records
-                return grade_mcmc(_posterior(problem, draws), lanes, spent)
-            for team in teams:
-                team.repeats = np.where(slow > 1, np.minimum(4 * repeats, 64), repeats)
+            del draws
+            draws, sweeps, short, subjects = _attempt(problem, teams, pool, ess, allowed, left)
+            left, spent = left - sweeps, spent + sweeps
+            if max(short, subjects.max()) <= 1 or left <= 0:
+                return grade_mcmc(_posterior(problem, draws), LANES, spent)
+            repeats = np.where(subjects > 0.7, np.minimum(4 * repeats, 64), repeats)
             allowed *= 3

@@ -110,10 +110,8 @@ class Team:
         self._offsets = lesson.mean[..., None] - self._links @ lesson.mean[..., None]
         self._widths = sharpness[..., None] ** -0.5
         # How often a sweep stretches and carries each parameter: the more, the less data say of it.
-        self._need = (np.clip(lesson.known, [[0.4], [0.2]], 1) ** -2 - [[2], [1]]).clip(0) * [
-            [0.22],
-            [0.014],
-        ]
+        stretching = 0.3 * (np.clip(lesson.known[0], 0.4, 1) ** -2 - 2).clip(0)
+        self._need = np.array([stretching, 0.01 * (np.clip(lesson.known[1], 0.2, 1) ** -2 - 1)])
 
     def _for_subjects(self, function: Callable[..., None], *arguments: Any) -> None:
         started = [self._pool.submit(function, *arguments, *share) for share in self._shares[1:]]
