@@ -16,7 +16,7 @@ _NUTS = Nuts(chains=4, warmup=300, draws=700, adapt_delta=0.85, max_treedepth=10
 
 
 def _by_nuts(problem: Problem) -> Graded:
-    hierarchy = (workload.ROOT / "stan/hierarchy.stan").read_text(encoding="utf-8")
+    hierarchy = workload.ROOT / "stan/hierarchy.stan"
     program = build(program_text(problem.likelihood.model, hierarchy))
     chains = [sample_chain(program, problem, _NUTS, seed + 1) for seed in range(_NUTS.chains)]
     return grade_nuts(join_chains(chains, problem))
