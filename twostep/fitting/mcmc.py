@@ -22,8 +22,9 @@ from twostep.fitting.team import Team
 TEAMS, CHAINS = 2, 4  # the lanes are stored end to end, as this many chains
 LANES = TEAMS * WIDTH
 _POWERS = (0.02, 0.06, 0.15, 0.35, 0.7, 1, 1)  # of the likelihood, as the chains find their modes
-_EXPLORING = 0.6  # a power at which small modes get enough draws to be learnt
-_PATIENCE = 14  # a subject who needs more sweeps for a fresh draw gets more moves in each
+# Powers of the likelihood and the prior at which small modes get enough draws to be learnt.
+_EXPLORING = ((0.6, 1.0), (0.9, 0.4))
+_PATIENCE = 12  # a subject who needs more sweeps for a fresh draw gets more moves in each
 
 log = logging.getLogger(__name__)
 
@@ -86,12 +87,15 @@ def warm_up(team: Team) -> Draws:
         team.adopt(learn(draws, design))
         draws = _Record(team, 16).run(sweeps)
     _more_moves(team, draws, sweeps)
-    for steps in (8, 16):
-        explored = tempered(steps, [JUMP, WALK, SLIDE, WALK], _EXPLORING)
-        team.adopt(learn(_joined([draws, explored], 1), design))
+    explored = []
+    for power, prior_power in _EXPLORING:
+        team.state.precision[:] *= prior_power
+        explored.append(tempered(12, [JUMP, WALK, SLIDE, WALK], power))
+        team.state.precision[:] /= prior_power
+        team.adopt(learn(_joined([draws, *explored], 1), design))
     draws = _Record(team, 32).run(64)
     _more_moves(team, draws, 64)
-    return _joined([draws, explored], 1)
+    return _joined([draws, *explored], 1)
 
 
 def _posterior(problem: Problem, teams: Sequence[Draws]) -> Posterior:
@@ -118,7 +122,7 @@ def _attempt(
             subjects = subject_shortfall(_posterior(problem, draws), ess, LANES)
         needed = max(short, subjects.max())
         log.info("After %d sweeps, %.2f times as many seem needed.", sweeps, needed)
-        is_slow = subjects.max() > 3 or (sweeps >= allowed and needed > 1.5)
+        is_slow = subjects.max() > 2 or (sweeps >= allowed and needed > 1.2)
         if needed <= 1 or sweeps >= left or (is_slow and left > 3 * sweeps):
             return draws, sweeps, short, subjects
         sweeps = math.ceil(sweeps * np.clip(needed**0.5, 1.1, 1.5))
@@ -126,7 +130,7 @@ def _attempt(
 
 def sample(problem: Problem, ess: int, seed: int, threads: int = 1) -> Graded:
     """`ess` is the effective number of draws that every group parameter is to have."""
-    left, allowed, spent = most_sweeps(len(problem.design), ess), 3 * max(ess, 200), 0
+    left, allowed, spent = most_sweeps(len(problem.design), ess), 5 * max(ess, 200) // 2, 0
     streams = np.random.default_rng(seed).spawn(TEAMS)
     teams = [Team(problem, rng, threads // TEAMS) for rng in streams]
     quiet = partial(np.seterr, all="ignore")  # proposals may be impossible, and are then refused
