@@ -25,15 +25,15 @@ def _table(folder, name, trials, **more):
     } | more
 
 
-def _trials(subjects, trials, seed):
-    table = rule_players(subjects, trials, seed)
+def _trials(subjects, trials, seed, stay=1):
+    table = rule_players(subjects, trials, seed, mean=(stay, 0.5, 0, 0.4))
     names = dict(zip(table["subject"].unique(), IDS, strict=False))
     return table.assign(subject=table["subject"].replace(names))
 
 
 def fitted_study(folder):
     """Covariates, two models and every switch."""
-    trials = _trials(9, 48, seed=1)
+    trials = _trials(9, 48, seed=1, stay=1.8)  # well above chance
     subjects = trials["subject"].unique()
     people = {"id": subjects, NUMERIC: np.arange(9) ** 2, GROUP: LEVELS * 3}
     pd.DataFrame(people).to_csv(folder / "people.csv", index=False)

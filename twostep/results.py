@@ -1,6 +1,6 @@
 """Load a study's results, in a notebook or a script. docs/outputs.md has examples."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -106,26 +106,15 @@ class Fit:
         """The joint draws and their `log_likelihood`, as the `xarray.DataTree` that ArviZ takes."""
         import xarray  # slow to import, and only this needs it
 
-        from twostep.analysis.pointwise import log_likelihood
+        from twostep.analysis.pointwise import Fitted, log_likelihood
 
         tree = xarray.load_datatree(self.folder / FitFile.posterior, engine="h5netcdf")
         if self.model.equations:
-            theta = tree["posterior"].dataset["theta"]
-            tree["log_likelihood"] = xarray.DataTree(
-                log_likelihood(self._bound, theta, self._trials)
-            )
+            data, theta = self.folder.parents[1], tree["posterior"].dataset["theta"]
+            trials, dataset = read_table(data / Data.trials), read_json(data / Data.dataset)
+            fitted = Fitted(self.model, trials, dataset, self.diagnostics["constants"])
+            tree["log_likelihood"] = xarray.DataTree(log_likelihood(fitted, theta))
         return tree
-
-    @cached_property
-    def _trials(self) -> pd.DataFrame:
-        return read_table(self.folder.parents[1] / Data.trials)
-
-    def _bound(self) -> Any:
-        """With the constants that the fit used, whatever the defaults have since become."""
-        from twostep.tasks.likelihoods import bind  # it loads the compiler
-
-        bound = bind(self.model, self._trials, read_json(self.folder.parents[1] / Data.dataset))
-        return replace(bound, constants={**bound.constants, **self.diagnostics["constants"]})
 
 
 def load_results(folder: PathLike) -> Results:

@@ -7,16 +7,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.players import model_players
+from twostep.equations.typeset import equations
 from twostep.files import write_json
 from twostep.report.cells import cells, estimate, interval, number
 from twostep.report.page import mathml
 from twostep.report.section import by_chapter
 from twostep.results import Results
 from twostep.study.load import load_study
+from twostep.tasks.arbitration import catalogue as arbitration
+from twostep.tasks.daw.models import catalogue as daw
 from twostep.tasks.daw.outline import sections as two_step_outline
 from twostep.tasks.daw.report import PUBLISHED
 from twostep.tasks.daw.report.models import worked_table
 from twostep.tasks.daw.report.replication import replication
+from twostep.tasks.registry import TASKS
 
 NUMBERED = {f"{kind}{n}" for kind in ("table", "figure") for n in range(1, 8)} | {"figureS1"}
 ALWAYS = {"figure1", "figure2", "table2"}
@@ -182,3 +186,14 @@ def test_correlations_between_parameters_need_a_hierarchy_that_has_them():
     assert "parameter_correlations" in items(outline())
     assert "parameter_correlations" not in items(outline(correlated=False))
     assert "parameter_correlations" not in items(outline(priors="paper"))
+
+
+@pytest.mark.parametrize(
+    ("task", "named"), [("two_step", daw.NAMED), ("arbitration", arbitration.NAMED)]
+)
+def test_no_latex_is_left_in_the_equations_of_a_named_model(task, named):
+    lines = {
+        x for name in named for each in equations(TASKS[task].model(name)).values() for _, x in each
+    }
+    assert len(lines) > 50
+    assert [latex for latex in lines if set("\\§^") & set(mathml(latex))] == []

@@ -143,7 +143,7 @@ def test_table6_keeps_the_papers_order_in_the_report(copy):
 
 def test_only_the_kalman_learner_is_given_kalman_constants(fitted):
     fixed = load_table(fitted, "table1").set_index("model")["fixed"]
-    assert fixed["bonus"] == "alpha_2 = 0.5, alpha_3 = 1, beta_mf = 0"
+    assert fixed["bonus"] == "alpha_2 = 0.5, alpha_3 = 1, beta_mf = 0, p_common"
     assert "observation_sd" in fixed["plain"]
     page = html.unescape((fitted / "report.html").read_text(encoding="utf-8"))
     assert re.search(r"plain used observation_sd = 0.04, .* decay = 0.8 and centre = 0.15", page)
@@ -277,7 +277,7 @@ def test_the_record_has_the_settings_checksums_and_seeds(run, fitted):
     seed = load_fit(fitted, "lab", "plain").diagnostics["seed"]
     assert record["seeds"]["fits"]["plain on lab"] == seed
     assert record["versions"]["pandas"] == pd.__version__
-    assert re.match(r"2\.\d+", record["versions"]["cmdstan"])
+    assert "numba" in record["versions"] and "cmdstan" not in record["versions"]
 
 
 def test_the_loaders_keep_ids_and_refuse_what_they_cannot_read(copy):
