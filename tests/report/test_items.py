@@ -1,5 +1,7 @@
 """Which items a study gets, and the arithmetic and rounding behind them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -191,9 +193,12 @@ def test_correlations_between_parameters_need_a_hierarchy_that_has_them():
 @pytest.mark.parametrize(
     ("task", "named"), [("two_step", daw.NAMED), ("arbitration", arbitration.NAMED)]
 )
-def test_no_latex_is_left_in_the_equations_of_a_named_model(task, named):
+def test_the_equations_of_named_models_keep_every_letter_and_show_no_latex(task, named):
     lines = {
         x for name in named for each in equations(TASKS[task].model(name)).values() for _, x in each
     }
     assert len(lines) > 50
     assert [latex for latex in lines if set("\\§^") & set(mathml(latex))] == []
+    for latex in lines:
+        for letter in set(re.findall(r"\{([a-zA-Z])\}", latex)):
+            assert mathml(latex).count(f">{letter}<") >= latex.count(f"{{{letter}}}"), latex

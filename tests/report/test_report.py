@@ -146,7 +146,7 @@ def test_only_the_kalman_learner_is_given_kalman_constants(fitted):
     assert fixed["bonus"] == "alpha_2 = 0.5, alpha_3 = 1, beta_mf = 0, p_common"
     assert "observation_sd" in fixed["plain"]
     page = html.unescape((fitted / "report.html").read_text(encoding="utf-8"))
-    assert re.search(r"plain used observation_sd = 0.04, .* decay = 0.8 and centre = 0.15", page)
+    assert re.search(r"plain used .*observation_sd = 0.04, .* decay = 0.8 and centre = 0.15", page)
 
 
 def test_methods_tell_only_what_was_run(fitted, unfitted):

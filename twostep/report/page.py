@@ -22,7 +22,8 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 def mathml(latex: str) -> str:
     """The converter leaves its text half escaped, so that is undone and then done in full."""
-    root = convert_to_element(latex)
+    # Without the space, it takes a first case such as {r} for an alignment, and drops it.
+    root = convert_to_element(latex.replace(r"\begin{cases}", r"\begin{cases} \,"))
     root.attrib = {"displaystyle": "true"}
     for element in root.iter():
         element.text = element.text and html.unescape(element.text).replace("~", "\xa0")
