@@ -102,7 +102,7 @@ def test_stan_has_the_posterior_of_the_problem(example, priors, correlated):
 
     (first, expected), (second, other), (_, moved) = both(1), both(2), both(1, 1e-6)
     assert first["lp__"] - second["lp__"] == pytest.approx(expected - other, abs=1e-7)
-    assert first["group_mean.9"] == pytest.approx((moved - expected) / 1e-6, abs=1e-4)
+    assert first.iloc[9] == pytest.approx((moved - expected) / 1e-6, abs=1e-4)  # the gradient
 
 
 @pytest.mark.parametrize(("priors", "correlated"), [("paper", False), ("weak", True)])
