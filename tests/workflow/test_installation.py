@@ -55,7 +55,8 @@ def package_in(installation):
 def without_compilers(folder):
     """The start of a command that finds no CmdStan, no `make` no compiler and no cache."""
     folder.mkdir()
-    (folder / "bash").symlink_to(shutil.which("bash"))
+    for name in ("bash", "which"):  # the SLURM plugin of the extra `cluster` calls the second
+        (folder / name).symlink_to(shutil.which(name))
     return ["env", "-i", f"PATH={folder}", f"HOME={folder}", "OPENBLAS_NUM_THREADS=1"]
 
 
