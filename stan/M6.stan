@@ -3,6 +3,7 @@
 functions {
   // One subject's log-likelihood. theta holds their parameters, on the scales on which those are
   // Normal. Choices and states count from 1. A trial that is not scored is still learnt from.
+  // fma(x, y, z) is x * y + z.
   real subject_log_lik_of_trials(vector theta, data real p_common, data real observation_sd,
       data real starting_sd, data real diffusion_sd, data real decay, data real centre,
       data array[] int restart, data array[] int scored, data array[] int choice1,
@@ -56,15 +57,15 @@ functions {
 
       // learn first stage
       MF[choice1[t]] += alpha_1 * d1 + e * d2;
-      MF[3 - choice1[t]] = alpha_3 * MF[3 - choice1[t]] + steady_3;
+      MF[3 - choice1[t]] = fma(alpha_3, MF[3 - choice1[t]], steady_3);
 
       // learn second stage
       Q[state[t], choice2[t]] += gain * d2;
       V[state[t], choice2[t]] = V[state[t], choice2[t]] * (1 - gain);
       for (s in 1 : 2) {
         for (c in 1 : 2) {
-          Q[s, c] = decay * Q[s, c] + (1 - decay) * centre;
-          V[s, c] = pow(decay, 2) * V[s, c] + pow(diffusion_sd, 2);
+          Q[s, c] = fma(decay, Q[s, c], (1 - decay) * centre);
+          V[s, c] = fma(pow(decay, 2), V[s, c], pow(diffusion_sd, 2));
         }
       }
 

@@ -3,6 +3,7 @@
 functions {
   // One subject's log-likelihood. theta holds their parameters, on the scales on which those are
   // Normal. Choices and states count from 1. A trial that is not scored is still learnt from.
+  // fma(x, y, z) is x * y + z.
   real subject_log_lik_of_trials(vector theta, data real p_common, data array[] int restart,
       data array[] int scored, data array[] int choice1, data array[] int state,
       data array[] int choice2, data array[] real reward) {
@@ -58,13 +59,13 @@ functions {
 
       // learn first stage
       MF[choice1[t]] += alpha_1 * d1 + e * d2;
-      MF[3 - choice1[t]] = alpha_3 * MF[3 - choice1[t]] + steady_4;
+      MF[3 - choice1[t]] = fma(alpha_3, MF[3 - choice1[t]], steady_4);
 
       // learn second stage
       Q[state[t], choice2[t]] += alpha_2 * d2;
-      Q[state[t], 3 - choice2[t]] = alpha_3 * Q[state[t], 3 - choice2[t]] + steady_4;
+      Q[state[t], 3 - choice2[t]] = fma(alpha_3, Q[state[t], 3 - choice2[t]], steady_4);
       for (c in 1 : 2) {
-        Q[3 - state[t], c] = alpha_3 * Q[3 - state[t], c] + steady_4;
+        Q[3 - state[t], c] = fma(alpha_3, Q[3 - state[t], c], steady_4);
       }
 
       // learn repetition

@@ -23,6 +23,7 @@ theta t log_lik restart scored"""
 _FUNCTIONS = """\
 // One subject's log-likelihood. theta holds their parameters, on the scales on which those are
 // Normal. Choices and states count from 1. A trial that is not scored is still learnt from.
+// fma(x, y, z) is x * y + z.
 real {name}_of_trials(vector theta, {arguments}) {{
 {body}
 }}
@@ -132,6 +133,10 @@ class _Printer(ast.NodeTransformer):
     def _sum(self, node: ast.expr, is_long: bool = False) -> str:
         """A long sum gets a line for each term."""
         match node:
+            case ast.BinOp(ast.BinOp(x, ast.Mult(), y), ast.Add(), z) if not is_long and (
+                self.program.kind_of(node) > Kind.WHOLE and set(names_in(z)) <= self.steady
+            ):
+                return self.text(call("fma", x, y, z))  # one step of the gradient, and not two
             case ast.BinOp(left, ast.Add(), ast.BinOp(x, ast.Add(), y)):
                 return self._sum(ast.BinOp(ast.BinOp(left, ast.Add(), x), ast.Add(), y), is_long)
             case ast.BinOp(left, ast.Add(), right) if is_long or len(self.text(node)) > 70:
