@@ -1,11 +1,14 @@
 """The default sampler against long runs of M5 that were made apart from this project."""
 
 import sys
+from itertools import product
 
 import pandas as pd
 
 from benchmarks import workload
 from twostep.fitting.grading import Graded
+
+HIERARCHIES = {"weak": "correlated", "paper": "independent"}  # by their priors
 
 
 def estimates(fit: Graded) -> pd.DataFrame:
@@ -34,12 +37,8 @@ def main() -> None:
     folder = workload.reference_folder()
     if folder is None:
         sys.exit("This needs independent values, in a folder `reference` beside TWOSTEP_DATA.")
-    for size in (100, 548):
-        for priors, hierarchy in (("weak", "correlated"), ("paper", "independent")):
-            table = pd.read_csv(folder / f"m5-{hierarchy}.csv", index_col=["parameter", "quantity"])
-            yardstick = table[table["dataset"] == f"gillan_{size}"]
-            problem = workload.pose(workload.people("M5", size), priors)
-            for seed in range(1, 6):
-                seconds, fit = workload.timed_fit(problem, seed)
-                found = f"{distance(fit, yardstick)}; {seconds:.0f} CPU s"
-                print(f"{size}, {hierarchy}, seed {seed}: {found}", flush=True)
+    for size, seed, (priors, hierarchy) in product((100, 548), range(1, 6), HIERARCHIES.items()):
+        table = pd.read_csv(folder / f"m5-{hierarchy}.csv", index_col=["parameter", "quantity"])
+        seconds, fit = workload.timed_fit(workload.pose(workload.people("M5", size), priors), seed)
+        found = distance(fit, table[table["dataset"] == f"gillan_{size}"])
+        print(f"{size}, {hierarchy}, seed {seed}: {found}; {seconds:.1f} CPU s", flush=True)

@@ -22,7 +22,7 @@ def _lkj2(size: int, rng: np.random.Generator) -> Array:
 
 
 def main() -> None:
-    task = workload.blank("M5", SUBJECTS, TRIALS)
+    task = workload.blank("pure_mb", SUBJECTS, TRIALS)
     priors, names = workload.pose(task).priors, task.model.names
     pairs, ranks, grades = np.triu_indices(len(names), 1), [], Counter[str]()
     for seed in trange(DATASETS, mininterval=30):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from benchmarks import previous, workload
+from benchmarks.accuracy import HIERARCHIES
 from twostep.equations.lanes import WIDTH
 from twostep.fitting.compiled.calls import evaluate_along
 from twostep.fitting.likelihood import Likelihood
@@ -37,7 +38,7 @@ def main() -> None:
     print("Cost over M5's:", ", ".join(f"{m} {costs[m] / costs['M5']:.2f}" for m in two_step))
 
     print(f"0.2.0 fits M5, independent, in {before['fit']:.1f} CPU s")
-    for priors, hierarchy in (("weak", "correlated"), ("paper", "independent")):
+    for priors, hierarchy in HIERARCHIES.items():
         problem = workload.pose(two_step["M5"], priors)
         fits = [workload.timed_fit(problem, seed) for seed in range(1, 6)]
         each = ", ".join(f"{seconds:.1f} ({fit.grade})" for seconds, fit in fits)

@@ -13,6 +13,7 @@ from twostep.fitting.summary import convergence, correlation_table, group_table
 
 GOOD_RHAT, USABLE_RHAT, GOOD_ESS = 1.01, 1.1, 400
 SUBJECT_RHAT, SUBJECT_ESS = 1.05, 100  # under `method: mcmc`
+_SD_SLACK = 3  # the variance of a squared z-score: 2 if it is Normal, and more in a long tail
 
 type Check = tuple[str, str]  # a grade, and what to say unless it is good
 
@@ -139,7 +140,11 @@ def group_shortfall(posterior: Posterior, ess: int, lanes: int) -> float:
     draws = np.dstack([coefficients, posterior.sd, *correlations])
     excess = (GOOD_RHAT - 1) * max(1, GOOD_ESS / ess)
     by_lanes = float(_shortfall(*_mixing(draws, lanes), ess, 1 + 2 * excess).max())
-    if by_lanes > 1:  # the quicker check
+    # A lane that lingers in a long tail spoils a posterior SD, and ranks do not show it.
+    squares = ((draws - draws.mean(axis=(0, 1))) / draws.std(axis=(0, 1))) ** 2
+    spread = squares.reshape(lanes, -1, draws.shape[2]).mean(axis=1).var(axis=0, ddof=1).max()
+    by_lanes = max(by_lanes, spread / lanes * ess / _SD_SLACK)
+    if by_lanes > 1:  # the quicker checks
         return by_lanes
     table = convergence(draws)
     return float(_shortfall(table["ess"], table["rhat"], ess, 1 + excess).max())
