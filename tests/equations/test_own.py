@@ -39,7 +39,11 @@ MISTAKES = [
     (RULE, f"{RULE}\n{BONUS}(a == choice1)", "choice1", "choice1 is not known yet"),
     (RULE, f"{RULE}\n{BONUS}reward * rep[a]", "reward", "reward is not known yet"),
     (RULE, f"{RULE}\n{BONUS}schedule1 * a", "def bonus", "cannot know schedule1"),
-    (RULE, f"{RULE}\n{BONUS}2", "k = weight", "no choice depends on k"),
+    (RULE, f"{RULE}\n{BONUS}2", "def bonus", "Make it depend on a"),
+    (RULE, f"{RULE}\ndef U2(c):\n    return beta_2 * Q[state, choice2]", "U2", "depend on c"),
+    (RULE, f"{RULE}\ndef U1(a):\n    return MB(choice1) + MF[a]", "choice1", "not known yet"),
+    ("kappa = rate", "kappa = 2 * rate", "kappa = 2", "a line of its own"),
+    ("kappa = rate", "lambda = rate", "lambda", "Write lambda_"),
     (RULE, f"{RULE}\ndef chance(U, x):\n    return {UNSCALED}", "def chance", "add up to 1"),
     (RULE, f"{RULE}\n{BONUS.replace('k', 'phi')}rep[a]", "phi = ", "phi is taken"),
     (RULE, f"{RULE}\np_common = 0.9", "p_common", "change the task"),
@@ -77,6 +81,11 @@ def test_a_mistake_gets_its_file_its_line_and_a_remedy(tmp_path, right, wrong, l
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"absent\.py cannot be read.*Check its name"):
         own_model(tmp_path, EXAMPLE, equations=["absent.py"])
+
+
+def test_an_empty_file_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"surprise\.py holds no equations"):
+        own_model(tmp_path, "# To be written.")
 
 
 def test_a_name_that_this_model_does_not_use_is_refused(tmp_path):

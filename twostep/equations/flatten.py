@@ -14,7 +14,7 @@ from typing import Any
 
 from twostep.equations import algebra
 from twostep.equations.algebra import FUNCTIONS, OPERATORS, combine, number, value_of
-from twostep.equations.language import Column, Constant, Memory
+from twostep.equations.language import DECLARATIONS, Column, Constant, Memory
 from twostep.equations.model import Parameter
 from twostep.equations.parts import BUILT_IN, EquationError, Part, body_of, placed
 
@@ -71,6 +71,8 @@ class Flattener:
                 if close
                 else remedy
             )
+            if node.id in DECLARATIONS:
+                raise EquationError(node, f"give it a line of its own: `x = {node.id}(...)`.")
             raise EquationError(node, f"the model has no {node.id}. {remedy}")
         self.used.add(node.id)
         return self.meanings[node.id]
@@ -158,6 +160,8 @@ class Flattener:
         leads = [
             self._assign(self._local(name), algebra.difference(u, first), node) for u in others
         ]
+        # What all options share has cancelled, but must still not look ahead.
+        vars(self.lines[-1])["utilities"] = [first, *others]
         return algebra.call("softmax", self.value(node.args[1], scope), *leads)
 
     def _compare(self, node: ast.Compare, scope: Scope) -> ast.expr:

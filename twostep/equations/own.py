@@ -40,6 +40,9 @@ def _misnamed(part: Part, own: Part) -> Iterator[tuple[ast.AST, str]]:
         )
         if name in _TAKEN | recorded | inner or isinstance(old, Column) or (old and is_new):
             yield line, f"the name {name} is taken. Choose another."
+        if isinstance(line, ast.FunctionDef) and name in ("bonus", "U1", "U2"):
+            for option in {each.arg for each in line.args.args} - _names([line], ast.Load):
+                yield line, f"{name} is the same for both options. Make it depend on {option}."
         for node in ast.walk(line):
             match node:
                 case ast.Assign([ast.Name(local)]) if local not in (

@@ -3,6 +3,7 @@
 import ast
 import copy
 import keyword
+import re
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -96,10 +97,13 @@ class Part:
         try:
             tree = ast.parse(text)
         except SyntaxError as error:
+            is_keyword = re.search(r"\blambda\b", error.text or "")
+            remedy = "Write lambda_." if is_keyword else "Check brackets, colons and indentation."
             raise InputError(
-                f"{origin}, line {error.lineno}: Python cannot read this ({error.msg}). Check its "
-                "brackets, colons and indentation."
+                f"{origin}, line {error.lineno}: Python cannot read this ({error.msg}). {remedy}"
             ) from None
+        if all(map(_is_idle, tree.body)) and origin.endswith(".py"):
+            raise InputError(f"{origin} holds no equations. Write them, and save the file.")
         for node in ast.walk(tree):
             if line := getattr(node, "lineno", None):
                 vars(node)["place"] = f"{origin}, line {line}"
@@ -190,7 +194,7 @@ def _joined(old: ast.FunctionDef, new: ast.FunctionDef) -> ast.FunctionDef:
     joined.body = first + second
     if first and isinstance(first[-1], ast.Return):
         if not second or not isinstance(second[-1], ast.Return) or not second[-1].value:
-            raise EquationError(new, f"{new.name} must end by returning a value.")
+            raise EquationError(new, f"end {new.name} with one return, such as `x if test else y`.")
         terms: Any = first[-1].value, second[-1].value
         total = placed(ast.BinOp(terms[0], ast.Add(), terms[1]), new)
         total = terms[1] if ast.unparse(terms[0]) == "0" else total

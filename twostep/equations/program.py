@@ -194,7 +194,8 @@ class Program:
                 unset.discard(arguments[0].id)
             is_plain = isinstance(line, ast.Assign) and isinstance(line.targets[0], ast.Name)
             read = getattr(line, "test", getattr(line, "iter", line.value if is_plain else line))  # type: ignore[attr-defined]
-            for node in ast.walk(read):
+            shared = walk(vars(line).get("utilities", []))
+            for node in [*ast.walk(read), *(x for x in shared if vars(x).get("id") in outcomes)]:
                 if isinstance(node, ast.Name) and node.id in unset:
                     raise EquationError(
                         node,
