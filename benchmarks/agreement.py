@@ -10,9 +10,11 @@ from twostep.fitting.grading import Graded, grade_nuts
 from twostep.fitting.nuts import join_chains, sample_chain
 from twostep.fitting.problem import Problem
 from twostep.study.settings import Nuts
+from twostep.tasks.daw.definition import DAW
+from twostep.tasks.likelihoods import bind
 
 _SUBJECTS = 12
-_NUTS = Nuts(chains=4, warmup=300, draws=700, adapt_delta=0.85, max_treedepth=10)
+_NUTS = Nuts(chains=4, warmup=200, draws=400, adapt_delta=0.8, max_treedepth=10)
 
 
 def _by_nuts(problem: Problem) -> Graded:
@@ -24,11 +26,11 @@ def _by_nuts(problem: Problem) -> Graded:
 
 def main() -> None:
     score, group = np.linspace(-1.5, 1.5, _SUBJECTS), np.arange(_SUBJECTS) % 2 - 0.5
-    magnitudes = workload.simulated(_SUBJECTS, 200, "data1")
+    twin = workload.simulated(_SUBJECTS, 100, "data1")
+    kalman = bind(DAW.model("M4"), twin.trials, twin.dataset)
     problems = {
+        "magnitudes and two covariates": workload.pose(kalman, score=score, group=group),
         "0/1 rewards": workload.pose(workload.people("M5", _SUBJECTS)),
-        "magnitudes, two made-up covariates": workload.pose(magnitudes, score=score, group=group),
-        "a Kalman learner": workload.pose(workload.people("M4", _SUBJECTS)),
     }
     for name, problem in problems.items():
         nuts = _by_nuts(problem)

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from twostep.equations.lanes import WIDTH
 from twostep.fitting.bumps import Draws, learn
-from twostep.fitting.compiled.subjects import JUMP, SLIDE, WALK
+from twostep.fitting.compiled.subjects import JUMP, REDRAW, SLIDE, WALK
 from twostep.fitting.grading import Graded, grade_mcmc, group_shortfall, subject_shortfall
 from twostep.fitting.posterior import Array, Posterior
 from twostep.fitting.problem import Problem
@@ -81,7 +81,7 @@ def warm_up(team: Team) -> Draws:
         return _Record(team, steps).run(steps, partial(team.move_subjects, kinds, power))
 
     for power in _POWERS:
-        draws = tempered(6, [WALK] * max(4, size // 2), power)
+        draws = tempered(6, [WALK, REDRAW] * max(3, size // 3), power)
         team.adopt(learn(draws, design, 1))
     for sweeps in (10, 16, 24):
         team.adopt(learn(draws, design))
@@ -90,7 +90,7 @@ def warm_up(team: Team) -> Draws:
     explored = []
     for power, prior_power in _EXPLORING:
         team.state.precision[:] *= prior_power
-        explored.append(tempered(12, [JUMP, WALK, SLIDE, WALK], power))
+        explored.append(tempered(12, [JUMP, REDRAW, WALK, REDRAW, SLIDE, REDRAW], power))
         team.state.precision[:] /= prior_power
         team.adopt(learn(_joined([draws, *explored], 1), design))
     draws = _Record(team, 32).run(64)

@@ -12,7 +12,7 @@ from twostep.equations.lanes import WIDTH
 from twostep.fitting.bumps import Bumps, Draws, Lesson, Single
 from twostep.fitting.compiled.calls import evaluate_along
 from twostep.fitting.compiled.group import propose_row, take_row
-from twostep.fitting.compiled.subjects import JUMP, SLIDE, WALK, move_subjects
+from twostep.fitting.compiled.subjects import JUMP, KINDS, REDRAW, SLIDE, WALK, move_subjects
 from twostep.fitting.likelihood import Array
 from twostep.fitting.problem import Problem
 
@@ -89,7 +89,7 @@ class Team:
         self.bumps = Bumps(
             *(np.zeros((subjects, 1, *n), "f") for n in ([size], [size], [size] * 2, []))
         )
-        self.repeats, self._spread = np.ones(subjects, np.int64), np.ones((subjects, 4))
+        self.repeats, self._spread = np.ones(subjects, np.int64), np.ones((subjects, len(KINDS)))
         self._spread[:, WALK] = 1.5 / np.sqrt(size)
         self._stride, self._boldness = np.full(size, 1.5 / np.sqrt(subjects)), np.full(size, 0.7)
 
@@ -128,7 +128,7 @@ class Team:
         return log_lik
 
     def move_subjects(self, kinds: list[int], power: float = 1) -> None:
-        taken = np.zeros((len(self.repeats), 4, WIDTH), np.float32)
+        taken = np.zeros((*self._spread.shape, WIDTH), np.float32)
         plan = Plan(np.array(kinds), self.repeats, self._spread)
         self._for_subjects(
             move_subjects, self.data, self.state, self.bumps, plan, float(power), taken
@@ -207,7 +207,7 @@ class Team:
 
     def sweep(self) -> None:
         self._sweeps += 1
-        self.move_subjects([JUMP, SLIDE if self._sweeps % 2 else WALK])
+        self.move_subjects([JUMP, (SLIDE, REDRAW, WALK, REDRAW)[self._sweeps % 4]])
         self._move_group()
         # A timid carry gains less than it costs, and a bold one makes stretching needless.
         need = self._need * [1.2 - self._boldness, self._boldness]

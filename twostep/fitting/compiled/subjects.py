@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from twostep.equations.cache import compiled, helper
-from twostep.equations.lanes import WIDTH, as_lanes, exp, log, maximum, uniform, where
+from twostep.equations.lanes import WIDTH, as_lanes, exp, log, maximum, sqrt, uniform, where
 from twostep.fitting.compiled.algebra import factorise, matrices, normal, solve_lower, solve_upper
 from twostep.fitting.compiled.calls import evaluate
 
 # A jump is a fresh draw from the mixture, a slide stays near the present point within its own
 # component, and a walk is a random walk. A sample is a jump that is weighed and never taken.
-JUMP, SLIDE, WALK, SAMPLE = range(4)
+# A redraw takes one parameter afresh from its prior, which finds modes that the mixture lacks.
+KINDS = JUMP, SLIDE, WALK, SAMPLE, REDRAW = range(5)
 
 
 @helper
@@ -101,6 +102,17 @@ def _pick(shares: Any, factors: Any, modes: Any, stream: Any) -> None:
         left -= shares[k]
 
 
+@helper
+def _redraw(precision: Any, mean: Any, theta: Any, stream: Any, new: Any) -> None:
+    """Each lane picks a parameter of its own."""
+    chosen, step = uniform(stream) * len(theta), normal(stream)
+    for j in range(len(theta)):
+        drawn = theta[j] + step / sqrt(precision[j, j])
+        for m in range(len(theta)):
+            drawn -= (theta[m] - mean[m]) * precision[j, m] / precision[j, j]
+        new[j] = where(chosen < j, theta[j], where(chosen < j + 1, drawn, theta[j]))
+
+
 @compiled
 def move_subjects(
     data: Any, state: Any, bumps: Any, plan: Any, power: float, out: Any, start: int, stop: int
@@ -136,12 +148,15 @@ def move_subjects(
             kind = plan.kinds[n % len(plan.kinds)]
             spread = plan.spread[i, kind]
             keep = 1.0 if kind == WALK else np.sqrt(1 - spread**2)
-            _pick(shares if kind == SLIDE else masses, factors, modes, stream)
-            for j in range(size):
-                new[j] = normal(stream) * spread
-            solve_upper(factors[-1], new)
-            for j in range(size):
-                new[j] += modes[-1, j] + (theta[j] - modes[-1, j]) * keep
+            if kind == REDRAW:
+                _redraw(precision, mean, theta, stream, new)
+            else:
+                _pick(shares if kind == SLIDE else masses, factors, modes, stream)
+                for j in range(size):
+                    new[j] = normal(stream) * spread
+                solve_upper(factors[-1], new)
+                for j in range(size):
+                    new[j] += modes[-1, j] + (theta[j] - modes[-1, j]) * keep
             new_log_lik = evaluate(data, i, plain, result, 0)
             new_approximate = _approximation(bumps, i, new, new_shares, away)
             if kind == SAMPLE:
@@ -151,7 +166,7 @@ def move_subjects(
             gain = (new_log_lik - log_lik[i]) * power
             if kind == WALK:
                 gain += _log_prior(precision, mean, new) - _log_prior(precision, mean, theta)
-            else:
+            elif kind != REDRAW:
                 gain += approximate - new_approximate
             taken = log(uniform(stream)) < gain
             for j in range(size):
