@@ -13,7 +13,8 @@ from twostep.tasks.arbitration.events import session_events
 AGENTS = {"format": "kim2019", "simulate": {"subjects": 6, "sessions": 2}}
 STUDY = tiny_study(
     models=["arbitration", "pure_mf"],
-    analyses={"random_effects": True},
+    analyses={"random_effects": True, "parameter_recovery": True},
+    recovery={"parameter_datasets": 1},
     datasets={"agents": AGENTS},
 )
 
@@ -53,6 +54,12 @@ def test_the_generating_model_and_its_signatures_are_found(out):
     assert weight.loc["complexity", "difference"] > 0
     effects = read_table(out / "agents/effects/arbitration/summary.csv")
     assert (effects["agents_low"] < effects["agents_high"]).all() and set(effects["n"]) == {6}
+
+
+def test_recovery_refits_each_parameter_of_each_agent(out):
+    pairs = read_table(out / "agents/recovery/parameter_pairs.csv")
+    assert pairs.groupby("parameter").size().tolist() == [6] * 6
+    assert pairs["true"].between(pairs["low"], pairs["high"]).mean() > 0.8
 
 
 def test_the_events_folder_describes_itself_as_bids_requires(out):

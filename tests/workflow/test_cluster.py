@@ -45,7 +45,7 @@ def test_requests_follow_the_data_and_yield_to_the_user(tmp_path, tmp_path_facto
         output = run_workflow(folder, BY_MCMC, REPORT, "--dry-run", *options).stdout
         return requests(output, "check_stay")[0]
 
-    small, large = asked(100), asked(10_000)
+    small, large = asked(100), asked(100_000)
     assert large[0] > small[0] and large[1] > small[1]
     assert asked(100, "--set-resources", "check_stay:mem_mb=77") == (77, small[1])
 

@@ -152,12 +152,13 @@ def test_comments_docstrings_and_dates_in_the_code_rerun_nothing(folder, tmp_pat
 def test_only_what_can_alter_a_fit_refits(tmp_path):
     people = pd.DataFrame({"id": [f"s{n}" for n in range(6)], "age": [20, 31, 25, 42, 38, 27]})
     entry = MINIMAL | {"covariates": {"path": "people.csv", "subject": "id", "columns": ["age"]}}
+    fixed = {"alpha_2": 0.5, "alpha_3": 0.8, "beta_mb": 1, "beta_mf": 0}
 
     def run(table, citation):
         table.to_csv(tmp_path / "people.csv", index=False)
         study = BY_MCMC | {
             "models": ["mine"],
-            "define_models": {"mine": {"citation": citation, "fixed": {"beta_mf": 0}}},
+            "define_models": {"mine": {"citation": citation, "fixed": fixed}},
             "datasets": {"cohort": entry | {"citation": citation}},
         }
         return STAGES & set(jobs_in(run_workflow(tmp_path, study).stdout))
