@@ -25,9 +25,7 @@ def group(correlation=None, **parameters):
 
 
 def task(model, subjects, trials, **covariates):
-    return posed(
-        bind(model, random_trials([trials] * subjects), BINARY), **covariates
-    )
+    return posed(bind(model, random_trials([trials] * subjects), BINARY), **covariates)
 
 
 def test_new_subjects_have_the_groups_full_spread():

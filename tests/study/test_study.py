@@ -73,7 +73,12 @@ def test_an_impossible_model_is_refused(parts, message):
 
 
 def test_parameters_are_correlated_except_under_the_papers_priors():
-    changes = ({}, {"priors": "paper"}, {"correlated": False}, {"priors": "paper", "correlated": True})
+    changes = (
+        {},
+        {"priors": "paper"},
+        {"correlated": False},
+        {"priors": "paper", "correlated": True},
+    )
     found = [study(models=[], **change).settings.correlated for change in changes]
     assert found == [True, False, False, True]
 
