@@ -24,7 +24,7 @@ LANES = TEAMS * WIDTH
 _POWERS = (0.02, 0.06, 0.15, 0.35, 0.7, 1, 1)  # of the likelihood, as the chains find their modes
 # Powers of the likelihood and the prior at which small modes get enough draws to be learnt.
 _EXPLORING = ((0.6, 1.0), (0.9, 0.4))
-_PATIENCE = 12  # a subject who needs more sweeps for a fresh draw gets more moves in each
+_PATIENCE = 14  # a subject who needs more sweeps for a fresh draw gets more moves in each
 
 log = logging.getLogger(__name__)
 
@@ -66,11 +66,11 @@ def _joined(parts: Sequence[Draws], axis: int = 0) -> Draws:
     return Draws(*map(join, zip(*parts, strict=True)))
 
 
-def _more_moves(team: Team, draws: Draws, sweeps: int) -> None:
+def _more_moves(repeats: NDArray[np.int64], draws: Draws, sweeps: int) -> NDArray[np.int64]:
     """A subject is slow if their means differ between the lanes."""
     within, between = draws.theta.var(axis=1).mean(axis=0), draws.theta.mean(axis=1).var(axis=0)
     slowness = (sweeps * between / (within + between + 1e-20)).max(axis=1)
-    team.repeats = np.clip(np.rint(team.repeats * slowness / _PATIENCE), 1, 16).astype(np.int64)
+    return np.asarray(np.clip(np.rint(repeats * slowness / _PATIENCE), 1, 16), np.int64)
 
 
 def warm_up(team: Team) -> Draws:
@@ -86,15 +86,14 @@ def warm_up(team: Team) -> Draws:
     for sweeps in (10, 16, 24):
         team.adopt(learn(draws, design))
         draws = _Record(team, 16).run(sweeps)
-    _more_moves(team, draws, sweeps)
     explored = []
     for power, prior_power in _EXPLORING:
         team.state.precision[:] *= prior_power
         explored.append(tempered(12, [JUMP, REDRAW, WALK, REDRAW, SLIDE, REDRAW], power))
         team.state.precision[:] /= prior_power
         team.adopt(learn(_joined([draws, *explored], 1), design))
-    draws = _Record(team, 32).run(64)
-    _more_moves(team, draws, 64)
+    draws = _Record(team, 32).run(32)
+    team.repeats = _more_moves(team.repeats, draws, 32)
     return _joined([draws, *explored], 1)
 
 
@@ -128,6 +127,14 @@ def _attempt(
         sweeps = math.ceil(sweeps * np.clip(needed**0.5, 1.1, 1.5))
 
 
+def _teach(teams: Sequence[Team], draws: Sequence[Draws], repeats: NDArray[np.int64]) -> None:
+    """What either team has found serves both."""
+    lesson = learn(_joined(draws), teams[0].state.design)
+    for team in teams:
+        team.adopt(lesson)
+        team.repeats, team.tuning = repeats, False
+
+
 def sample(problem: Problem, ess: int, seed: int, threads: int = 1) -> Graded:
     """`ess` is the effective number of draws that every group parameter is to have."""
     left, allowed, spent = most_sweeps(len(problem.design), ess), 5 * max(ess, 200) // 2, 0
@@ -137,17 +144,21 @@ def sample(problem: Problem, ess: int, seed: int, threads: int = 1) -> Graded:
     # A threaded BLAS adds in an order that depends on the number of cores.
     with threadpool_limits(1), ThreadPoolExecutor(min(threads, TEAMS), initializer=quiet) as pool:
         draws = list(pool.map(warm_up, teams))
-        repeats = np.ceil(np.mean([team.repeats for team in teams], axis=0) - 0.5).astype(np.int64)
+        repeats = np.maximum(*(team.repeats for team in teams))
+        _teach(teams, draws, repeats)
+        # Small modes fill slowly. Those that fill in this trial run get bumps of their own.
+        trial = max(24, ess // 2)
+        draws = list(pool.map(lambda team: _Record(team, 64).run(trial), teams))
+        repeats = _more_moves(repeats, _joined(draws), trial)
         while True:
-            # What either team has found serves both. No draw from before this point is kept.
-            lesson = learn(_joined(draws), problem.design)
-            for team in teams:
-                team.adopt(lesson)
-                team.repeats, team.tuning = repeats, False
-            del draws
-            draws, sweeps, short, subjects = _attempt(problem, teams, pool, ess, allowed, left)
-            left, spent = left - sweeps, spent + sweeps
-            if max(short, subjects.max()) <= 1 or left <= 0:
+            _teach(teams, draws, repeats)
+            del draws  # no draw from before the last lesson is kept
+            # A sweep of many moves counts as several.
+            weight = max(1, repeats.mean() / 2)
+            most = max(24, math.ceil(left / weight))
+            draws, sweeps, short, subjects = _attempt(problem, teams, pool, ess, allowed, most)
+            left, spent = left - math.ceil(sweeps * weight), spent + sweeps
+            if max(short, subjects.max()) <= 1 or sweeps >= most:
                 return grade_mcmc(_posterior(problem, draws), LANES, spent)
             repeats = np.where(subjects > 0.7, np.minimum(4 * repeats, 64), repeats)
             allowed *= 3

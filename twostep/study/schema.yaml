@@ -39,7 +39,7 @@ properties:
     default: {}
     additionalProperties: false
     properties:
-      ess: {type: integer, minimum: 20, maximum: 20000, default: 400}
+      ess: {type: integer, minimum: 20, maximum: 20000, default: 500}
   checks:
     type: object
     default: {}
