@@ -77,7 +77,9 @@ functions {
       // remember
       for (s_2 in 1 : 2) {
         for (c_2 in 1 : 2) {
-          b[s_2, c_2] += b[s_2, c_2] <= b_chosen;
+          if (b[s_2, c_2] <= b_chosen) {
+            b[s_2, c_2] += 1;
+          }
         }
       }
       b[state[t], choice2[t]] = 0;

@@ -70,7 +70,9 @@ functions {
       // remember
       for (s in 1 : 2) {
         for (c_2 in 1 : 2) {
-          b[s, c_2] += b[s, c_2] <= b_chosen;
+          if (b[s, c_2] <= b_chosen) {
+            b[s, c_2] += 1;
+          }
         }
       }
       b[state[t], choice2[t]] = 0;

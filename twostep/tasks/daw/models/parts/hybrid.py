@@ -12,11 +12,11 @@ beta_c = weight("perseveration", scale=3, sd_scale=2, effects=("perseveration",)
 beta_2 = weight("second-stage inverse temperature", scale=15, sd_scale=6, effects=("second stage",))
 
 start_value = 0.5
-MF = memory(2, start=start_value)  # of each first choice
+MF = memory(2, start=start_value)  # of each first choice; options and states count from 1
 Q = memory(2, 2, start=start_value)  # of each state's two options
 rep = memory(2, start=0)  # 1 for the previous first choice
 
-d1 = Q[state, choice2] - MF[choice1]  # both errors are taken before any update
+d1 = Q[state, choice2] - MF[choice1]  # both errors are taken on each trial, before any update
 d2 = reward - Q[state, choice2]
 e = alpha_2  # how much of d2 reaches the first stage
 
