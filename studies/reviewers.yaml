@@ -1,5 +1,5 @@
 # What reviewers ask for, on the paper's data2: rival models, recovery and reliability.
-# docs/reviewers.md says what it shows. Model recovery takes most of its 2.5 hours of CPU time.
+# docs/reviewers.md says what it shows. Model recovery takes most of its time.
 #     ./run --configfile studies/reviewers.yaml
 
 study: reviewers
