@@ -9,29 +9,17 @@ from typing import Any
 
 import cmdstanpy
 import numpy as np
-import pandas as pd
 
+from benchmarks import workload
 from twostep.equations.stan import program_text
 from twostep.fitting.build import build
 from twostep.fitting.likelihood import Array, Likelihood
 from twostep.fitting.nuts import hierarchy_data
-from twostep.fitting.priors import priors_of
-from twostep.fitting.problem import Problem
-from twostep.tasks.daw.definition import DAW
 from twostep.tasks.daw.models.twins import agents
-from twostep.tasks.likelihoods import bind
 
 _FOLDER = Path(__file__).parent
 _SUBJECTS, _TRIALS = 100, 200
 _STEPS, _EXTRA, _REPEATS = 29, 5, 7  # a trajectory takes one gradient more than it has steps
-
-
-def _played(theta: Array) -> Likelihood:
-    blank = pd.DataFrame({"subject": np.repeat(np.arange(_SUBJECTS), _TRIALS).astype(str)}).assign(
-        session="1", trial=1, choice1=1, state=1, choice2=1, reward=0.0
-    )
-    task = bind(DAW.model("M5"), blank, {"transition_probability": 0.7, "reward_kind": "binary"})
-    return task.with_trials(task.simulate_trials(theta, 1))
 
 
 def _plain_data(likelihood: Likelihood, theta: Array) -> dict[str, Any]:
@@ -56,15 +44,15 @@ def _trajectories(executable: Path, folder: Path, count: int) -> float:
 
 def gradient_costs(plain: Path, scratch: Path) -> dict[str, float]:
     """CPU seconds for a gradient at typical parameters: medians of runs that take turns."""
-    model = DAW.model("M5")
-    theta = agents("data2", model, _SUBJECTS, np.random.default_rng(1))
-    likelihood, mean, sd = _played(theta), theta.mean(axis=0), theta.std(axis=0)
-    z, design = (theta - mean) / sd, np.ones((_SUBJECTS, 1))
+    task = workload.blank("M5", _SUBJECTS, _TRIALS)
+    theta = agents("data2", task.model, _SUBJECTS, np.random.default_rng(1))
+    likelihood, mean, sd = workload.played(task, theta, 1), theta.mean(axis=0), theta.std(axis=0)
+    z = (theta - mean) / sd
     programs = {
         "plain": (plain, _plain_data(likelihood, theta), {"mu": mean, "sigma": sd, "z": z}),
         "generated": (
-            build(program_text(model, _FOLDER.parent / "stan/hierarchy.stan")),
-            hierarchy_data(Problem(likelihood, design, [], priors_of(model, "paper", False))),
+            build(program_text(task.model, _FOLDER.parent / "stan/hierarchy.stan")),
+            hierarchy_data(workload.pose(likelihood, "paper")),
             {"group_mean": mean, "group_sd": sd, "z": z.T},
         ),
     }

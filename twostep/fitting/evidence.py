@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from twostep.equations.lanes import WIDTH
 from twostep.fitting.bumps import Draws, learn
-from twostep.fitting.compiled.subjects import SAMPLE, move_subjects
+from twostep.fitting.compiled.subjects import KINDS, SAMPLE, move_subjects
 from twostep.fitting.loo import leave_out
 from twostep.fitting.posterior import Posterior
 from twostep.fitting.problem import Problem
@@ -26,7 +26,7 @@ def subject_evidence(problem: Problem, posterior: Posterior, seed: int) -> pd.Da
     rng, subjects = np.random.default_rng(seed), len(problem.design)
     whole = Draws(posterior.theta, posterior.coefficients, posterior.covariance)
     chosen = posterior.positions(_GROUP_DRAWS)
-    plan = Plan(np.array([SAMPLE]), np.full(subjects, _SAMPLES), np.ones((subjects, 4)))
+    plan = Plan(np.array([SAMPLE]), np.full(subjects, _SAMPLES), np.ones((subjects, len(KINDS))))
     with threadpool_limits(1):
         step = max(1, posterior.mean[..., 0].size // 1000)
         bumps, weights = learn(Draws(*(x[:, ::step] for x in whole)), problem.design).bumps, []
